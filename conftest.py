@@ -1,0 +1,42 @@
+"""Settings that the tests, the lessons and the docstring examples share."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+# Bars appear or not according to the clock, which a comparison of outputs cannot allow.
+os.environ["TQDM_DISABLE"] = "1"
+
+settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """The folder of real image sets that may lie beside the checkout."""
+    folder = Path(__file__).parent.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("needs ../shared/data")
+    return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    os.environ["MOSSAE_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+def pytest_collectstart(collector):
+    """Trained figures differ in their last digits between processors; text must match exactly."""
+    if hasattr(collector, "skip_compare"):
+        collector.skip_compare += ("application/vnd.plotly.v1+json", "text/html")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """With MOSSAE_NO_SKIP set, a test that lacks something fails."""
+    report = yield
+    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("MOSSAE_NO_SKIP"):
+        report.outcome = "failed"
+    return report

@@ -1,0 +1,1 @@
+"""The bundled data sets, installed as ``mossae_lab.bundled``."""

@@ -1,0 +1,1 @@
+"""Comparisons over data sets and seeds that return tidy tables."""

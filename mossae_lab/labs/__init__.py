@@ -1,0 +1,1 @@
+"""Controls wired to models and plots, one module a lesson."""

@@ -1,0 +1,1 @@
+"""Arrays or tables in, a plotly figure or an image out, in one theme."""

@@ -1,0 +1,1 @@
+"""The lessons, installed as ``mossae_lab.lessons``."""
