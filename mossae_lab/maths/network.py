@@ -1,0 +1,69 @@
+"""A chain of dense layers: the forward pass, and the one backward pass that every model uses."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from mossae_lab.maths.activations import ACTIVATIONS
+
+
+class Network:
+    """Layer i maps ``a[i]`` to ``a[i + 1] = f[i](a[i] @ W[i] + b[i])``.
+
+    Every ``W[i]`` and ``b[i]`` is a view of the one flat vector ``theta``, so an optimiser moves
+    them all at once. A gradient has the same shape, and is held in a ``Network`` too.
+    """
+
+    def __init__(self, sizes: Sequence[int], activations: Sequence[str], theta: np.ndarray):
+        self.sizes, self.activations, self.theta = sizes, activations, theta
+        self.f = [ACTIVATIONS[name].function for name in activations]
+        self.slope = [ACTIVATIONS[name].slope for name in activations]
+        self.W, self.b = [], []
+        for n_in, n_out in pairwise(sizes):
+            block, theta = theta[: (n_in + 1) * n_out], theta[(n_in + 1) * n_out :]
+            self.W.append(block[:-n_out].reshape(n_in, n_out))
+            self.b.append(block[-n_out:])
+
+    @classmethod
+    def of(
+        cls, W: Sequence[np.ndarray], b: Sequence[np.ndarray], activations: Sequence[str]
+    ) -> "Network":
+        """A network that holds copies of these weights and biases."""
+        parts = [part.ravel() for layer in zip(W, b, strict=True) for part in layer]
+        sizes = [len(W[0]), *map(len, b)]
+        return cls(sizes, activations, np.concatenate(parts, dtype=W[0].dtype))
+
+    def like(self, theta: np.ndarray) -> "Network":
+        """The same layers, as views of another vector."""
+        return Network(self.sizes, self.activations, theta)
+
+
+def random_weights(n_in: int, n_out: int, rng: np.random.Generator) -> np.ndarray:
+    """Glorot's uniform start: small enough that no unit begins saturated."""
+    limit = np.sqrt(6 / (n_in + n_out))
+    return rng.uniform(-limit, limit, (n_in, n_out))
+
+
+def forward(net: Network, x: np.ndarray) -> list[np.ndarray]:
+    """Every layer's activations, from the input a[0] to the output a[-1]."""
+    a = [x]
+    for W, b, f in zip(net.W, net.b, net.f, strict=True):
+        a.append(f(a[-1] @ W + b))
+    return a
+
+
+def backward(net: Network, a: list[np.ndarray], direct: Mapping[int, np.ndarray]) -> Network:
+    """The gradient of a loss J in every W and b.
+
+    ``direct[i]`` is ∂J/∂a[i] for each layer that J looks at directly: always the output.
+    """
+    gradient = net.like(np.empty_like(net.theta))
+    dJ_da = direct[len(net.W)]
+    for i in reversed(range(len(net.W))):
+        delta = net.slope[i](a[i + 1]) * dJ_da  # δ = ∂J/∂z
+        np.matmul(a[i].T, delta, out=gradient.W[i])  # ∂J/∂W = aᵀ δ
+        np.sum(delta, axis=0, out=gradient.b[i])  # ∂J/∂b = Σ δ, over the rows
+        if i > 0:
+            dJ_da = delta @ net.W[i].T + direct.get(i, 0)  # ∂J/∂a = δ Wᵀ
+    return gradient
