@@ -45,7 +45,7 @@ def race(
     goal: float | None = None,
     repeats: int = 3,
 ) -> Row:
-    """``check(our_result, their_result)`` asserts that ours is as good, and says how it compares."""
+    """``check(our_result, their_result)`` asserts that ours is as good, and says how good."""
     seconds, results = ([], []), [None, None]
     for _ in range(repeats):
         for side, run in enumerate((ours, theirs)):

@@ -42,7 +42,7 @@ def adam_step(
 
 
 def rate_factor(t: int, total: int, anneal: bool) -> float:
-    """The share of η at step t: a short climb, then 1, then a straight fall over the second half."""
+    """The share of η at step t: a short climb, 1, then a straight fall over the second half."""
     return min(t / 5, 1.0, 2 * (total - t + 1) / total if anneal else 1.0)
 
 

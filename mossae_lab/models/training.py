@@ -1,4 +1,4 @@
-"""The one training loop. It yields each step: ``fit`` drains it, and a lab's Play button steps it."""
+"""The one training loop, a generator: ``fit`` drains it, and a lab's Play button steps it."""
 
 import math
 from collections.abc import Callable, Iterator
