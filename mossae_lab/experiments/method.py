@@ -1,0 +1,139 @@
+"""One contestant of a comparison: how it is declared, tuned on validation rows and scored."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.model_selection import ParameterGrid
+
+from mossae_lab.experiments.splits import Rows
+
+Settings = dict[str, Any]
+Candidate = tuple[Settings, Settings]  # for the features, and for the classifier
+
+
+@dataclass(frozen=True)
+class Method:
+    """A classifier, the features that it works on, and the settings to choose among.
+
+    Parameters
+    ----------
+    classifier : estimator
+    features : transformer, optional
+        Fitted on the training rows. Without one, the classifier gets the data itself.
+    classifier_grid, features_grid : dict of lists, or a list of those
+        As for ``GridSearchCV``. The features are learned once for each of their own settings.
+    images : bool
+        Give the method ``data.images`` in place of ``data.X``.
+    unlabelled : {None, "features", "classifier"}
+        How far the training rows without a label go: nowhere, into the fit of the features, or
+        into the classifier's too. Their label is -1.
+    """
+
+    classifier: Any
+    features: Any = None
+    classifier_grid: Mapping | Sequence[Mapping] = field(default_factory=dict)
+    features_grid: Mapping | Sequence[Mapping] = field(default_factory=dict)
+    images: bool = False
+    unlabelled: Literal["features", "classifier"] | None = None
+
+    def __post_init__(self) -> None:
+        transforms = self.features is None or hasattr(self.features, "transform")
+        if not (transforms and hasattr(self.classifier, "fit")):
+            raise TypeError(
+                f"A method needs a classifier and perhaps a transformer; found "
+                f"{self.classifier!r} and {self.features!r}. Try Method(SVC(), features=PCA(20))."
+            )
+        if self.unlabelled not in (None, "features", "classifier"):
+            raise ValueError(
+                f"unlabelled is {self.unlabelled!r}. Use None, 'features' or 'classifier'."
+            )
+        if self.features is None and self.features_grid:
+            raise ValueError("features_grid was given without features. Use classifier_grid.")
+        # A misspelt setting fails now, where it cannot pass for a weak result.
+        for estimator, grid in (
+            (self.features, self.features_grid),
+            (self.classifier, self.classifier_grid),
+        ):
+            for settings in ParameterGrid(grid) if grid else ():
+                configured(estimator, settings, seed=0)
+
+    def candidates(self, budget: int | None, seed: int) -> list[Candidate]:
+        """The whole grid in its own order, or ``budget`` settings drawn from it."""
+        features, classifiers = map(ParameterGrid, (self.features_grid, self.classifier_grid))
+        grid = [(first, second) for first in features for second in classifiers]
+        drawn = np.random.default_rng(seed).permutation(len(grid))[:budget]
+        return [grid[i] for i in sorted(drawn)]
+
+
+def configured(estimator: Any, settings: Settings, seed: int) -> Any:
+    """A fresh copy with ``settings``, and with ``seed`` for each ``random_state`` left open."""
+    estimator = clone(estimator).set_params(**clone(settings, safe=False))
+    open_seeds = {
+        name: seed
+        for name, value in estimator.get_params().items()
+        if name.rpartition("__")[2] == "random_state" and value is None
+    }
+    return estimator.set_params(**open_seeds)
+
+
+def reduce(
+    method: Method, settings: Settings, train: Rows, test: Rows, seed: int
+) -> tuple[Rows, Rows]:
+    """Both sets of rows as the classifier will see them."""
+    if method.unlabelled is None:
+        train = train.labelled()
+    if method.features is not None:
+        features = configured(method.features, settings, seed)
+        train = Rows(features.fit_transform(train.X.copy(), train.y), train.y)
+        test = Rows(features.transform(test.X.copy()), test.y)
+    return train if method.unlabelled == "classifier" else train.labelled(), test
+
+
+def classify(method: Method, settings: Settings, train: Rows, test: Rows, seed: int) -> float:
+    """The share of ``test`` that the classifier gets right."""
+    classifier = configured(method.classifier, settings, seed).fit(train.X.copy(), train.y)
+    return float(np.mean(classifier.predict(test.X.copy()) == test.y))
+
+
+def score(method: Method, chosen: Candidate, train: Rows, test: Rows, seed: int) -> Settings:
+    """Fit on all of ``train`` and measure on ``test``, in processor seconds."""
+    start = time.process_time()
+    train, test = reduce(method, chosen[0], train, test, seed)
+    reduced = time.process_time()
+    return {
+        "accuracy": classify(method, chosen[1], train, test, seed),
+        "dimension": int(np.prod(np.shape(train.X)[1:])),
+        "reduction_time": reduced - start if method.features is not None else 0.0,
+        "classification_time": time.process_time() - reduced,
+    }
+
+
+def tune(
+    method: Method, candidates: list[Candidate], splits: list[tuple[Rows, Rows]], seed: int
+) -> tuple[Candidate, Settings]:
+    """The first of the best candidates on the (fit, validate) pairs, and how the search went.
+
+    A candidate that the data cannot support, such as more components than rows, is passed over.
+    """
+    right, failure = np.zeros(len(candidates)), None
+    for fit, validate in splits:
+        learned_with = None
+        for i, (for_features, for_classifier) in enumerate(candidates):
+            try:
+                if for_features is not learned_with:
+                    reduced = reduce(method, for_features, fit, validate, seed)
+                    learned_with = for_features
+                right[i] += classify(method, for_classifier, *reduced, seed)
+            except (ValueError, ArithmeticError, RuntimeError) as error:
+                right[i], failure = -np.inf, error
+    if failure is not None and np.isinf(right).all():
+        raise failure
+    best = int(np.argmax(right.round(9)))
+    return candidates[best], {
+        "validation_accuracy": right[best] / len(splits),
+        "n_settings": int(np.isfinite(right).sum()),
+    }
