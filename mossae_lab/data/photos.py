@@ -1,0 +1,91 @@
+"""Many image files to one array, in parallel."""
+
+import statistics
+import warnings
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from joblib import cpu_count
+
+from mossae_lab.data.dataset import Dataset
+from mossae_lab.data.images import decode, reason, upright_size
+from mossae_lab.data.naming import composed
+from mossae_lab.data.pixels import Size, allocate, height_and_width
+from mossae_lab.progress import progress
+
+DEFAULT_SIDE = 96
+LARGEST_KEPT_SIDE = 128
+FILES_A_TASK = 16
+MAX_THREADS = 8
+
+
+def read_photos(
+    folder: Path,
+    names: Sequence[str],
+    labels: Sequence[str | None],
+    is_test: Sequence[bool],
+    size: Size | None,
+    color: bool | None,
+    skipped: Mapping[str, str] | None = None,
+) -> Dataset:
+    """The named files of ``folder``. Those that cannot be read are left out, with a warning."""
+    paths = [folder / name for name in names]
+    images, failures = _decode_all(paths, size or default_size(paths), color)
+    skipped = {**(skipped or {}), **{names[row]: failures[row] for row in sorted(failures)}}
+    listing = "".join(f"\n  {name}: {why}" for name, why in list(skipped.items())[:10])
+    if len(failures) == len(names):
+        raise ValueError(f"No image in {folder} can be read:{listing}")
+    if skipped:
+        message = f"Left out {len(skipped):,} of the files; data.skipped lists them all:{listing}"
+        warnings.warn(message, stacklevel=2)
+    kept = [row for row in range(len(names)) if row not in failures]
+    if failures:
+        for place, row in enumerate(kept):  # in place: a copy would double the memory
+            images[place] = images[row]
+    images = images[: len(kept)]
+    if color is None and all((image == image[..., :1]).all() for image in images):
+        images = images[..., 0].copy()
+    names = [composed(names[row]) for row in kept]
+    data = Dataset(images, names=names, is_test=np.array(is_test)[kept], skipped=skipped)
+    return data.labelled([labels[row] for row in kept])
+
+
+def default_size(paths: Sequence[Path]) -> tuple[int, int]:
+    """The shape that nine images in ten share, else a square; shrunk if it is large."""
+    sizes = []
+    for path in paths[:: len(paths) // 200 + 1]:
+        with suppress(Exception):  # reported when the file is decoded
+            sizes.append(upright_size(path))
+    shape, count = Counter(sizes or [(1, 1)]).most_common(1)[0]
+    if count < 0.9 * len(sizes):
+        shape = (statistics.median_high(map(max, sizes)),) * 2
+    scale = 1 if max(shape) <= LARGEST_KEPT_SIDE else DEFAULT_SIDE / max(shape)
+    return max(round(shape[0] * scale), 1), max(round(shape[1] * scale), 1)
+
+
+def _decode_all(
+    paths: Sequence[Path], size: Size, color: bool | None
+) -> tuple[np.ndarray, dict[int, str]]:
+    """Threads suffice, because Pillow decodes and resizes without Python's lock."""
+    size, color = height_and_width(size), color is None or bool(color)
+    images, failures = allocate(len(paths), size, color), {}
+
+    def decode_from(start: int) -> None:
+        for row, path in enumerate(paths[start : start + FILES_A_TASK], start):
+            try:
+                images[row] = decode(path, size, color)
+            except Exception as error:  # Pillow's decoders raise many kinds
+                failures[row] = reason(error)
+
+    starts = range(0, len(paths), FILES_A_TASK)
+    pool = ThreadPoolExecutor(min(cpu_count(), MAX_THREADS))
+    try:
+        for _ in progress(pool.map(decode_from, starts), "Reading images", len(starts)):
+            pass
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return images, failures
