@@ -1,0 +1,74 @@
+"""The closed-form solutions of extreme learning machines, and their leave-one-out scores.
+
+T, (n, classes), holds the class indicators. A row of weight w counts as w copies of it.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+from scipy import linalg
+
+
+def stable_cholesky(gram: np.ndarray, ridge: np.ndarray | float) -> np.ndarray:
+    """L, with L Lᵀ = gram + diag(ridge), in the lower triangle of ``gram``'s own memory.
+
+    A ridge that rounding errors would swamp is raised until they do not.
+    """
+    diagonal = gram.diagonal().copy()
+    factorise = linalg.get_lapack_funcs("potrf", (gram,))
+    for floor in smallest_ridge(gram) * 10.0 ** np.arange(5):
+        np.fill_diagonal(gram, diagonal + np.maximum(ridge, floor))
+        L, failed = factorise(gram.T, lower=True, clean=False, overwrite_a=True)
+        if not failed:
+            return L
+        for i in range(len(gram)):  # the other triangle is untouched
+            gram[i, i:] = gram[i:, i]
+    raise linalg.LinAlgError("The Gram matrix has a negative eigenvalue, so it is no kernel's.")
+
+
+def smallest_ridge(gram: np.ndarray) -> float:
+    """The least 1/C at which a third of the precision survives a singular matrix."""
+    return float(np.finfo(gram.dtype).eps ** (2 / 3) * (gram.diagonal().mean() or 1))
+
+
+def solve_kernel_elm(
+    gram: np.ndarray, T: np.ndarray, C: float, weights: np.ndarray, n_left_out: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """A, which solves (K + I/C) A = T, and the leave-one-out scores of the last rows.
+
+    The Gram matrix K is used up.
+    """
+    L = stable_cholesky(gram, 1 / (C * weights))
+    A = linalg.cho_solve((L, True), T, check_finite=False)
+    # The last corner of (K + I/C)⁻¹ needs only the last corner of L.
+    last = slice(-n_left_out, None)
+    corner, _ = linalg.get_lapack_funcs("trtri", (L,))(np.tril(L[last, last]), lower=True)
+    return A, T[last] - A[last] / np.vecdot(corner.T, corner.T)[:, None]
+
+
+def leave_one_out(
+    gram: np.ndarray, T: np.ndarray, Cs: Iterable[float], weights: np.ndarray
+) -> np.ndarray:
+    """Each row's scores from a kernel ELM trained on all the others: (len(Cs), n, classes)."""
+    root = np.sqrt(weights, dtype=gram.dtype)[:, None]
+    gram = root * gram * root.T
+    # K = Q Λ Qᵀ, so G = (K + I/C)⁻¹ = Q (Λ + I/C)⁻¹ Qᵀ for every C
+    eigenvalues, Q = linalg.eigh(gram.T, driver="evd", check_finite=False)
+    ridges = [max(1 / C, smallest_ridge(gram)) for C in Cs]
+    inverses = 1 / (eigenvalues.clip(0)[:, None] + np.array(ridges, gram.dtype))
+    # A = G T
+    A = np.tensordot(Q, inverses[:, :, None] * (Q.T @ (root * T))[:, None], axes=1)
+    # Leaving row i out moves its scores to Tᵢ − Aᵢ / Gᵢᵢ
+    return T - (A / (root * (Q**2 @ inverses))[:, :, None]).transpose(1, 0, 2)
+
+
+def fit_sharpness(scores: np.ndarray, T: np.ndarray, weights: np.ndarray) -> float:
+    """The factor s for which softmax(s · scores) best predicts T, from rows that were left out.
+
+    A weak prior around s = 10 decides when the rows are few, or all correct.
+    """
+    candidates = 10 * 2 ** np.arange(-5, 8, 0.25, dtype=scores.dtype)
+    gaps = (scores - scores.max(axis=1, keepdims=True)).T.copy()
+    scaled = candidates[:, None, None] * gaps
+    surprise = np.log(np.exp(scaled).sum(axis=1)) - candidates[:, None] * np.vecdot(gaps.T, T)
+    return float(candidates[np.argmin(surprise @ weights + np.log(candidates / 10) ** 2)])

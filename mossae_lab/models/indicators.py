@@ -1,0 +1,81 @@
+"""What the two extreme learning machines share: weighted rows in, class scores out."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.special import softmax
+from sklearn.utils.validation import _check_sample_weight, validate_data
+
+from mossae_lab.models.labels import UNLABELLED, LabelledScoreMixin, encode_labels
+
+FLOATS = [np.float64, np.float32]
+
+
+def positive_numbers(name: str, value: Any) -> list[float]:
+    """A parameter that is one positive number or several, as a list."""
+    numbers = np.ravel(value)
+    if not (numbers.size and numbers.dtype.kind in "iuf" and (numbers > 0).all()):
+        raise ValueError(f"{name} must be a positive number or a list of them, not {value!r}.")
+    return numbers.astype(float).tolist()
+
+
+def column_moments(X: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's mean and variance over weighted rows, with no copy of X."""
+    shares = (weights / weights.sum()).astype(X.dtype)
+    blocks = [slice(start, start + 512) for start in range(0, len(X), 512)]
+    # Measured from the first row, so that a constant column has no variance at all.
+    mean = X[0] + sum(shares[block] @ (X[block] - X[0]) for block in blocks)
+    return mean, np.sum([shares[block] @ (X[block] - mean) ** 2 for block in blocks], axis=0)
+
+
+class IndicatorRegressionMixin(LabelledScoreMixin):
+    """A classifier that regresses on 0/1 class indicators and picks the highest score."""
+
+    sharpness_: float
+
+    def class_scores(self, X: Any) -> np.ndarray:
+        """The regression's output, (n, classes): near 1 for a row's class, near 0 for the rest."""
+        raise NotImplementedError
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """The class scores; for two classes, the second's lead over the first."""
+        scores = self.class_scores(X)
+        return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The class with the highest score."""
+        best = self.class_scores(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """A softmax of the scores, as sharp as rows left out of the fit bore out."""
+        scores = self.class_scores(X).astype(float)
+        return softmax(self.sharpness_ * scores, axis=1)
+
+    def _training_rows(
+        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """X checked; the rows to learn from, shuffled; their class indicators and weights.
+
+        Copies of a row become one row of more weight, or a copy would vouch for a row left out.
+        The shuffle makes any run of rows a fair sample, even if the caller's are sorted by class.
+        """
+        X = validate_data(self, X, dtype=FLOATS)
+        self.classes_, codes = encode_labels(X, y)
+        weights = _check_sample_weight(sample_weight, X, dtype=float, ensure_non_negative=True)
+        usable = np.flatnonzero((codes != UNLABELLED) & (weights > 0))
+        if not usable.size:
+            raise ValueError("Every labelled row has a weight of zero. Give one some weight.")
+        copy_of, _ = pd.factorize(np.array([hash((X[i].tobytes(), codes[i])) for i in usable]))
+        _, first = np.unique(copy_of, return_index=True)
+        order = np.random.default_rng(0).permutation(len(first))
+        rows = usable[first[order]]
+        T = (codes[rows, None] == np.arange(len(self.classes_))).astype(X.dtype)
+        return X, rows, T, np.bincount(copy_of, weights[usable])[order]
+
+
+def judging_weights(T: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Each row's say in leave-one-out, 1 on average. The only row of its class has none."""
+    return weights / weights.mean() * (T @ T.sum(axis=0) > 1)
