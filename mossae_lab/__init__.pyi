@@ -3,6 +3,8 @@ from . import kernels as kernels
 from .data.dataset import Dataset as Dataset
 from .data.loading import load_dataset as load_dataset
 from .experiments.comparison import compare as compare
+from .experiments.method import Method as Method
+from .experiments.splits import holdout as holdout
 from .models.autoencoder import Autoencoder as Autoencoder
 from .models.autoencoder import SparseAutoencoder as SparseAutoencoder
 from .models.cnn import CNNClassifier as CNNClassifier

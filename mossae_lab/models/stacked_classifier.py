@@ -15,7 +15,7 @@ from mossae_lab.models.input_range import Range, settle_range, to_unit
 from mossae_lab.models.labels import UNLABELLED, encode_labels
 from mossae_lab.models.softmax import SoftmaxOutput, SoftmaxRegression
 from mossae_lab.models.stacked import StackedSparseAutoencoder, require_layer_sizes
-from mossae_lab.models.training import FLOATS, Step, descend, require_count, seeded
+from mossae_lab.models.training import FLOATS, Step, descend, require, require_count, seeded
 
 
 class StackedAutoencoderClassifier(SoftmaxOutput):
@@ -82,26 +82,38 @@ class StackedAutoencoderClassifier(SoftmaxOutput):
         self.input_range = input_range
         self.random_state = random_state
 
-    def fit_steps(self, X: ArrayLike, y: ArrayLike | None = None) -> Iterator[Step]:
+    def fit_steps(
+        self,
+        X: ArrayLike,
+        y: ArrayLike | None = None,
+        stack: StackedSparseAutoencoder | None = None,
+    ) -> Iterator[Step]:
+        """A fitted ``stack``, here or in ``fit``, takes the place of pre-training. It is copied."""
         require_layer_sizes(self.layer_sizes)
         for name in ("epochs", "finetune_epochs"):
             if getattr(self, name) is not None:
                 require_count(name, getattr(self, name), least=0)
         rows, rng = validate_data(self, X, dtype=FLOATS, order="C"), seeded(self.random_state)
         self.classes_, codes = encode_labels(rows, y, semi_supervised=True)
-        self.input_range_ = settle_range(rows, self.input_range, "sigmoid")
-        rows = to_unit(rows, self.input_range_)
-
-        depth = len(self.layer_sizes)
-        if self.epochs == 0:
-            W, b = self._random_layers(rows, rng)
-        else:
+        if stack is None and self.epochs != 0:
             stack = self._stack(len(rows), rng)
             yield from stack.fit_steps(rows)
-            W, b = stack.coefs_[:depth], stack.intercepts_[:depth]
+
+        depth = len(self.layer_sizes)
+        if stack is None:
+            self.input_range_ = settle_range(rows, self.input_range, "sigmoid")
+            W, b = self._random_layers(to_unit(rows, self.input_range_), rng)
+        else:
+            check_is_fitted(stack)
+            self.input_range_ = stack.input_range_
+            W = [layer.astype(rows.dtype) for layer in stack.coefs_[: len(stack.coefs_) // 2]]
+            b = stack.intercepts_[: len(W)]
+            sizes, wanted = (len(W[0]), *map(len, b)), (rows.shape[1], *self.layer_sizes)
+            require("the stack's shape", sizes, sizes == wanted, f"{wanted}, as for this classifier")
 
         if (codes == UNLABELLED).any():
             rows, codes = rows[codes != UNLABELLED], codes[codes != UNLABELLED]
+        rows = to_unit(rows, self.input_range_)
         code = forward(Network.of(W, b, ["sigmoid"] * depth), rows)[-1]
         # The head alone is a start for fine-tuning, and a timid one leaves more to learn from.
         head = SoftmaxRegression(1e-4 if self.finetune_epochs == 0 else 1e-2, tol=1e-4)
@@ -140,9 +152,7 @@ class StackedAutoencoderClassifier(SoftmaxOutput):
         # Fine-tuning makes up for short pre-training on a large set.
         epochs = self.epochs or (5 if n_rows > 20_000 else None)
         seed = int(rng.integers(2**31))
-        return stack.set_params(
-            epochs=epochs, finetune_epochs=0, input_range=(0, 1), random_state=seed
-        )
+        return stack.set_params(epochs=epochs, finetune_epochs=0, random_state=seed)
 
     def _random_layers(self, x: np.ndarray, rng: np.random.Generator) -> tuple[list, list]:
         W, b = [], []

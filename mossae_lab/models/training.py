@@ -222,9 +222,10 @@ class StepwiseEstimator(BaseEstimator):
         """Train one step at a time. Between steps, the model can be used as if it were fitted."""
         raise NotImplementedError
 
-    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
-        """Train to the end, with a progress bar if that takes a while."""
-        for (stage, total), steps in groupby(self.fit_steps(X, y), lambda s: (s.stage, s.total)):
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None, **more: Any) -> Self:
+        """Run ``fit_steps`` to the end, with a progress bar if that takes a while."""
+        stages = groupby(self.fit_steps(X, y, **more), lambda step: (step.stage, step.total))
+        for (stage, total), steps in stages:
             for _ in progress(steps, stage, total):
                 pass
         return self
