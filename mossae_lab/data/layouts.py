@@ -9,6 +9,7 @@ from mossae_lab.data import limits
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.idx import IMAGES_FILE, idx_files, read_idx
 from mossae_lab.data.images import SUFFIXES
+from mossae_lab.data.label_table import read_labels
 from mossae_lab.data.naming import is_clutter, natural_key, part_of_split
 from mossae_lab.data.photos import read_photos
 from mossae_lab.data.pixels import Size
@@ -37,8 +38,6 @@ def read_folder(folder: Path, size: Size | None, color: bool | None) -> Dataset:
         if _suffix(name) in UNSUPPORTED
     }
     for table in filter(_is_label_table, files):
-        from mossae_lab.data.label_table import read_labels  # pandas is slow to import
-
         prefix = table[: -len("labels.csv")]
         rows = {name[len(prefix) :]: i for i, name in enumerate(names) if name.startswith(prefix)}
         listed, missing = read_labels(folder / table, list(rows))

@@ -27,6 +27,11 @@ def part_of_split(name: str) -> str | None:
     return None
 
 
+def is_label_heading(heading: str) -> bool:
+    """Whether a table's column is headed as labels usually are."""
+    return bool(re.fullmatch(r"(label|class|category|target|digit|y)([ _]?name)?", heading.lower()))
+
+
 def composed(name: str) -> str:
     """One spelling for each accent: macOS stores é as two characters."""
     return unicodedata.normalize("NFC", name)

@@ -1,0 +1,90 @@
+"""A text table with an image on each row, and perhaps its label."""
+
+import math
+import re
+from pathlib import Path
+
+import numpy as np
+
+from mossae_lab.data.arrays import Shape, as_images, assemble, is_one_hot, is_square
+from mossae_lab.data.dataset import Dataset
+from mossae_lab.data.naming import is_label_heading
+from mossae_lab.data.number_table import Table, read_number_table
+
+ID_HEADING = re.compile(r"|id|index|unnamed: 0|(image|file)[ _]?(id|name)?")
+ASK = 'Give label="first", "last", "one-hot", "none", or a column\'s name or index.'
+
+
+def read_pixel_table(path: Path, shape: Shape | None, label: str | int | None) -> Dataset:
+    """The label's column is told by its heading, by its text, or by the count of the others."""
+    table = read_number_table(path)
+    headed = enumerate(table.header or [])
+    ids = [i for i, heading in headed if ID_HEADING.fullmatch(heading.lower()) and heading != label]
+    columns = [i for i in range(table.values.shape[1]) if i not in ids]
+    label_columns = _label_columns(table, columns, shape, label)
+    if len(label_columns) > 1:
+        labels = table.numbers(label_columns).argmax(axis=1)
+    else:
+        labels = table.labels(*label_columns) if label_columns else np.full(len(table.values), None)
+    pixels = table.numbers([i for i in columns if i not in label_columns])
+    return assemble(as_images(pixels, len(pixels), shape, matlab=False), labels)
+
+
+def _label_columns(
+    table: Table, columns: list[int], shape: Shape | None, label: str | int | None
+) -> list[int]:
+    header = table.header or []
+
+    def is_image(n_pixels: int) -> bool:
+        return n_pixels == math.prod(shape) if shape else is_square(n_pixels)
+
+    def one_hot_ends() -> list[list[int]]:
+        counts = [k for k in range(2, min(len(columns), 1001)) if is_image(len(columns) - k)]
+        ends = (end for k in counts for end in (columns[-k:], columns[:k]))
+        return [end for end in ends if is_one_hot(table.values[:, end])]
+
+    if label in header:
+        return [header.index(str(label))]
+    if isinstance(label, int) and -table.values.shape[1] <= label < table.values.shape[1]:
+        return [label % table.values.shape[1]]
+    if label in ("first", "last", "none"):
+        return {"first": columns[:1], "last": columns[-1:], "none": []}[str(label)]
+    if label == "one-hot" and (ends := one_hot_ends()):
+        return ends[0]
+    if label is not None:
+        raise ValueError(f"It has no labels at label={label!r}. {ASK}")
+
+    named = [i for i in columns if header and is_label_heading(header[i])]
+    worded = [i for i in columns if i in table.text and np.isnan(table.values[:, i]).all()]
+    if len(found := named or worded) == 1:
+        return found
+    if not found:
+        if ends := [end for end in one_hot_ends() if np.ptp(table.values[:, end], axis=0).any()]:
+            return ends[0]
+        if is_image(len(columns)):
+            return []
+        if is_image(len(columns) - 1) and (end := _odd_end(table.values, columns)) is not None:
+            return [end]
+    raise ValueError(
+        f"Cannot tell which of its {len(columns)} columns hold labels. {ASK} "
+        "For images that are not square, give image_shape=(height, width)."
+    )
+
+
+def _odd_end(values: np.ndarray, columns: list[int]) -> int | None:
+    """The first or last column, if just one of them cannot be a pixel in a corner."""
+
+    def oddness(column: int, neighbour: int) -> float:
+        """The Kolmogorov–Smirnov distance: neighbouring pixels take like values."""
+        a, b = np.sort(values[:, column]), np.sort(values[:, neighbour])
+        both = np.concatenate([a, b])
+        return np.abs(a.searchsorted(both, "right") - b.searchsorted(both, "right")).max() / len(a)
+
+    ends = {columns[0]: columns[1], columns[-1]: columns[-2]}
+    whole = [end for end in ends if not (values[:, end] % 1 > 0).any()]
+    if len(whole) == 2:
+        (less, _), (more, end) = sorted((oddness(*pair), pair[0]) for pair in ends.items())
+        whole = [end] if more > max(2 * less, less + 0.3) else []
+    # A column that counts the rows is an index, not a label.
+    counts_rows = whole and len(values) > 62 and (np.diff(values[:, whole[0]]) == 1).all()
+    return whole[0] if whole and not counts_rows else None
