@@ -62,8 +62,11 @@ def assemble(
         raise ValueError("It holds no images.")
     if images.dtype == np.uint8 and images.max() == 1:
         images = images.astype(bool)
-    if set(labels.tolist()) == {-1, 1}:  # two classes, not one class and unlabelled rows
-        labels = np.where(labels == 1, "+1", "−1")
+    if set(map(str, set(labels.tolist()))) in (
+        {"-1", "1"},
+        {"-1.0", "1.0"},
+    ):  # two classes, not one class and unlabelled rows
+        labels = np.where(labels.astype(float) == 1, "+1", "−1")
     return Dataset(np.ascontiguousarray(images), names=names, is_test=is_test).labelled(labels)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mossae_lab.data.pixels import Size, resize_all, to_uint8
+from mossae_lab.data.pixels import Size, resize_all, shrunk, to_uint8
 
 
 class Dataset:
@@ -135,6 +135,12 @@ class Dataset:
         if size is None and color is None:
             return self
         return self._with(images=resize_all(self.images, size, color))
+
+    def within(self, side: int | None) -> "Dataset":
+        """The same set, shrunk in proportion if a side is longer than ``side``."""
+        if side is None or max(self.image_shape[:2]) <= side:
+            return self
+        return self.resized(shrunk(self.image_shape[:2], side))
 
     def sample(self, n: int | None, seed: int | None = 0) -> "Dataset":
         """``n`` rows in their order, each class in proportion; all rows if there are no more.

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mossae_lab.data.images import SUFFIXES
 from mossae_lab.data.naming import composed, is_label_heading
-from mossae_lab.data.tables import DELIMITERS, cells, read_lines, unescape
+from mossae_lab.data.tables import DELIMITERS, cells, read_lines, tidy_labels, unescape
 
 Row = tuple[int, list[str]]
 
@@ -61,22 +61,20 @@ def _read(lines: list[str], find: _Finder) -> tuple[dict[str, str], list[str]]:
     label_column = _label_column(above, listed, file_column)
     labels: dict[str, str] = {}
     missing = []
-    for line, row in rows[len(above) :]:
-        cell, label = row[file_column], _label("".join(row[label_column:][:1]))
-        found = find(cell)
-        if not label or row in above:
+    body = [(line, row) for line, row in rows[len(above) :] if row not in above]
+    column = tidy_labels((line, "".join(row[label_column:][:1])) for line, row in body)
+    for (line, row), label in zip(body, column, strict=True):
+        if not label:
             continue
-        if "\n" in label or not cell:
-            raise ValueError(f"Line {line} has {label[:40]!r} where a file and its label belong.")
+        if not (cell := row[file_column]):
+            raise ValueError(f"Line {line} has the label {label!r} but no file name.")
+        found = find(cell)
         if len(found) > 1:
             raise ValueError(f"Line {line}: {cell!r} could be any of {found}. Give its whole path.")
         if not found:
             missing.append(cell)
         elif (earlier := labels.setdefault(found[0], label)) != label:
             raise ValueError(f"Line {line} labels {cell} {label!r}, after {earlier!r}. Keep one.")
-    spellings = Counter(label.casefold() for label in set(labels.values()) if len(label) > 1)
-    if twice := sorted({label for label in labels.values() if spellings[label.casefold()] > 1}):
-        raise ValueError(f"The labels {twice} differ only in capitals. Spell each class one way.")
     return labels, missing
 
 
@@ -110,11 +108,6 @@ def _label_column(above: list[list[str]], listed: list[Row], file_column: int) -
             'labels "label", and no other.'
         )
     return min(others, default=file_column + 1)
-
-
-def _label(cell: str) -> str:
-    """Spreadsheets and pandas write the class 1 as 1.0, and a failed look-up as #N/A."""
-    return "" if cell == "#N/A" else re.sub(r"^(-?\d+)[.,]0+$", r"\1", composed(unescape(cell)))
 
 
 def _is_file(cell: str) -> bool:

@@ -1,15 +1,14 @@
 """A wide text table of numbers, whatever its delimiter, decimal mark, title and header."""
 
-import re
+import functools
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from mossae_lab.data.naming import is_label_heading
-from mossae_lab.data.tables import DELIMITERS, cells, read_lines, unescape
+from mossae_lab.data.tables import DELIMITERS, as_number, cells, read_lines, tidy_labels
 
-NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 LINES_SURVEYED = 40
 
 
@@ -36,8 +35,8 @@ class Table:
     def labels(self, column: int) -> np.ndarray:
         """A column of numbers or words."""
         words = self.text.get(column, {})
-        numbers = enumerate(self.values[:, column].tolist())
-        return np.array([unescape(words[row]) if row in words else x for row, x in numbers], object)
+        found = (words.get(row, f"{x:.15g}") for row, x in enumerate(self.values[:, column]))
+        return np.array(tidy_labels(zip(self.line_numbers, found, strict=True)), object)
 
 
 def read_number_table(path: Path) -> Table:
@@ -69,6 +68,7 @@ def read_number_table(path: Path) -> Table:
     first, width = min(filled), max(filled) + 1
     values = np.full((len(body), width - first), np.nan)
     text: dict[int, dict[int, str]] = {}
+    number_in = functools.lru_cache(2**16)(as_number)
     for row, (number, line) in enumerate(body):
         try:  # plain rows, quickly
             values[row] = np.loadtxt([line], delimiter=delimiter.strip(" ") or None, comments=None)
@@ -83,11 +83,9 @@ def read_number_table(path: Path) -> Table:
                 "Correct the row or remove it."
             )
         for column, cell in enumerate(found[first:width]):
-            if NUMBER.fullmatch(cell := cell.replace("−", "-")):
-                values[row, column] = float(cell.replace(",", "."))
-            else:
-                values[row, column] = np.nan
-                text.setdefault(column, {})[row] = found[first + column]
+            values[row, column] = value = number_in(cell)
+            if value is None:
+                text.setdefault(column, {})[row] = cell
     if header:
         header = ([""] * (width - len(header)) + header)[first:width]  # R leaves out the first
     return Table(header, values, text, [number for number, _ in body])
@@ -97,15 +95,15 @@ def _delimiter(lines: list[str]) -> str:
     """The one that gives most numbers. A comma comes last, as it may be a decimal mark."""
     longest = sorted(lines, key=len)[len(lines) // 2 :][:3] + lines[-1:]
 
-    def share_of_numbers(delimiter: str) -> int:
+    def count_numbers(delimiter: str) -> int:
         rows = (line.split(delimiter) for line in longest)
-        return sum(bool(NUMBER.fullmatch(cell.strip(' "'))) for row in rows for cell in row)
+        return sum(as_number(cell.strip(' "')) is not None for row in rows for cell in row)
 
-    return max("\t;| ,", key=share_of_numbers)
+    return max("\t;| ,", key=count_numbers)
 
 
 def _is_header(row: list[str]) -> bool:
     """Mostly words, or the column numbers that pandas writes."""
-    numbers = [cell for cell in row if NUMBER.fullmatch(cell.replace("−", "-"))]
+    numbers = [cell for cell in row if as_number(cell) is not None]
     counting = any(numbers == list(map(str, range(i, i + len(numbers)))) for i in (0, 1))
     return counting or len(numbers) < sum(map(bool, row)) / 2 or any(map(is_label_heading, row))

@@ -14,7 +14,7 @@ from joblib import cpu_count
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.images import decode, reason, upright_size
 from mossae_lab.data.naming import composed
-from mossae_lab.data.pixels import Size, allocate, height_and_width
+from mossae_lab.data.pixels import Size, allocate, height_and_width, shrunk
 from mossae_lab.progress import progress
 
 DEFAULT_SIDE = 96
@@ -63,8 +63,7 @@ def default_size(paths: Sequence[Path]) -> tuple[int, int]:
     shape, count = Counter(sizes or [(1, 1)]).most_common(1)[0]
     if count < 0.9 * len(sizes):
         shape = (statistics.median_high(map(max, sizes)),) * 2
-    scale = 1 if max(shape) <= LARGEST_KEPT_SIDE else DEFAULT_SIDE / max(shape)
-    return max(round(shape[0] * scale), 1), max(round(shape[1] * scale), 1)
+    return shape if max(shape) <= LARGEST_KEPT_SIDE else shrunk(shape, DEFAULT_SIDE)
 
 
 def _decode_all(

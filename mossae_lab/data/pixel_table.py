@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -26,8 +27,18 @@ def read_pixel_table(path: Path, shape: Shape | None, label: str | int | None) -
         labels = table.numbers(label_columns).argmax(axis=1)
     else:
         labels = table.labels(*label_columns) if label_columns else np.full(len(table.values), None)
-    pixels = table.numbers([i for i in columns if i not in label_columns])
+    pixels = table.numbers(_pixel_columns(table, [i for i in columns if i not in label_columns]))
     return assemble(as_images(pixels, len(pixels), shape, matlab=False), labels)
+
+
+def _pixel_columns(table: Table, columns: list[int]) -> list[int]:
+    """Headings such as pixel0, pixel1, … give the order, and set apart a column of notes."""
+    numbered = defaultdict(list)
+    for i in columns:
+        if match := re.fullmatch(r"(\D*)(\d+)", table.header[i] if table.header else ""):
+            numbered[match[1]].append((int(match[2]), i))
+    run = max(numbered.values(), key=len, default=[])
+    return [i for _, i in sorted(run)] if len(run) > 0.9 * len(columns) else columns
 
 
 def _label_columns(

@@ -49,6 +49,12 @@ def height_and_width(size: Any) -> tuple[int, int]:
     return int(sides[0]), int(sides[1])
 
 
+def shrunk(size: tuple[int, ...], side: int) -> tuple[int, int]:
+    """Height and width in the same proportion, the longer being ``side``."""
+    height, width = (max(round(length * side / max(size)), 1) for length in size)
+    return height, width
+
+
 def fit(image: Image.Image, size: Size | None, color: bool | None) -> np.ndarray:
     """A grey or RGB image stretched to ``size``, in colour or grey. ``None`` keeps either."""
     if size is not None:

@@ -1,8 +1,10 @@
 """Text tables as spreadsheets save them, and as spreadsheets may safely open them."""
 
 import csv
+import functools
 import gzip
 import re
+import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
@@ -10,9 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from mossae_lab.data import limits
+from mossae_lab.data.naming import composed
 from mossae_lab.data.writing import replacing
 
 DELIMITERS = "\t;|, "
+NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
+SPREADSHEET_ERROR = re.compile(r"#(DIV/0!|NAME\?|NULL!|NUM!|REF!|SPILL!|VALUE!)")
 # A spreadsheet would run a cell that starts so as a formula, unless an apostrophe comes first.
 FORMULA = re.compile(r"'*\s*[=+\-@]")
 
@@ -44,6 +49,48 @@ def cells(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, list[str]
                 yield reader.line_num, row
     except csv.Error as error:
         raise ValueError(f"Line {reader.line_num}: {error}. Is a quotation left open?") from error
+
+
+def as_number(cell: str) -> float | None:
+    """The number in a cell, with a decimal point or comma."""
+    cell = unicodedata.normalize("NFKC", cell).replace("−", "-")
+    return float(cell.replace(",", ".")) if NUMBER.fullmatch(cell) else None
+
+
+def tidy_labels(column: Iterable[tuple[int, str]]) -> list[str]:
+    """The label in each (line number, cell), or "". A cell that looks like a slip is an error."""
+    labels, first_line = [], {}
+    tidy = functools.cache(_tidy)
+    for line, cell in column:
+        if "\n" in cell or SPREADSHEET_ERROR.fullmatch(cell):
+            raise ValueError(f"Line {line} has {cell[:40]!r} where a label belongs. Correct it.")
+        labels.append(tidy(cell))
+        first_line.setdefault(labels[-1], line)
+    words = [label for label in first_line if len(label) > 1 and as_number(label) is None]
+    if len(words) == 1 and sum(as_number(label) is not None for label in first_line) > 1:
+        if words[0].lower() in ("na", "null", "none"):
+            return ["" if label == words[0] else label for label in labels]
+        if labels.count(words[0]) == 1:
+            raise ValueError(
+                f"Line {first_line[words[0]]} has the label {words[0]!r}, but all the others are "
+                "numbers. Correct it or remove the row."
+            )
+    spelling: dict[str, str] = {}
+    for word in words:
+        if (other := spelling.setdefault(word.casefold().rstrip("."), word)) != word:
+            raise ValueError(
+                f"Line {first_line[word]} has the label {word!r}, and line {first_line[other]} "
+                f"has {other!r}. Spell each class one way."
+            )
+    return labels
+
+
+def _tidy(cell: str) -> str:
+    label = " ".join(composed(unescape(cell)).replace("\0", "").split())
+    number = as_number(label)
+    if number is not None and number.is_integer() and not re.fullmatch(r"[-+−]?[0-9]+", label):
+        return str(int(number))  # 1.0 and 1e0 are the class 1
+    return "" if label.lower() in ("#n/a", "n/a", "nan", "<na>") else label
 
 
 def unescape(cell: str) -> str:
