@@ -1,0 +1,94 @@
+"""Our three reductions beside scikit-learn and pydiffmap: fit on MNIST, then place new rows."""
+
+import multiprocessing
+import resource
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+
+import numpy as np
+from pydiffmap.diffusion_map import DiffusionMap as TheirDiffusionMap
+from scipy.spatial.distance import pdist
+from sklearn.manifold import MDS, Isomap
+from sklearn.svm import SVC
+
+import mossae_lab as ml
+from benchmarks.harness import race
+from mossae_lab.baselines import DiffusionMap, LandmarkIsomap, StochasticProximityEmbedding
+
+K = 30
+
+
+def embed(model, train, test):
+    return model.fit_transform(train.X), model.transform(test.X)
+
+
+def as_accurate(train, test, ours, theirs):
+    mine, peer = (SVC(C=10).fit(a, train.y).score(b, test.y) for a, b in (ours, theirs))
+    assert mine > peer - 0.015
+    return f"an SVM scores {mine:.1%} against {peer:.1%}"
+
+
+def as_faithful(train, ours, theirs):
+    true = pdist(train.X)
+    mine, peer = (np.linalg.norm(pdist(Y) - true) / np.linalg.norm(true) for Y in (ours, theirs))
+    assert mine < 1.1 * peer
+    return f"distances are off by {mine:.1%} against {peer:.1%}"
+
+
+def races(train, test):
+    n, check = len(train), partial(as_accurate, train, test)
+    for landmarks, goal in [(400, 2), (n, None)][: 2 if n <= 1000 else 1]:
+        yield race(
+            f"Isomap, {n:,} rows, "
+            + ("all" if landmarks == n else f"by {landmarks}")
+            + " landmarks",
+            partial(embed, LandmarkIsomap(K, n_landmarks=landmarks, random_state=0), train, test),
+            "scikit-learn's `Isomap`",
+            partial(embed, Isomap(n_components=K, n_neighbors=10), train, test),
+            check=check,
+            goal=goal,
+        )
+    ours = DiffusionMap(K, alpha=1, random_state=0)
+    epsilon = 1 / (4 * ours.fit(train.X).gamma_)
+    # The most accurate of the widths and neighbour counts tried, and faster than its own "bgh".
+    search = {"algorithm": "brute", "n_jobs": -1}
+    theirs = TheirDiffusionMap.from_sklearn(1, 16, "gaussian", epsilon, K, search)
+    yield race(
+        f"Diffusion map, {n:,} rows, by 500 landmarks",
+        partial(embed, ours, train, test),
+        "pydiffmap, 16 neighbours",
+        partial(embed, theirs, train, test),
+        check=check,
+        goal=2,
+    )
+    if n <= 1000:
+        yield race(
+            f"Stochastic proximity embedding, {n:,} rows, by 500 landmarks",
+            partial(StochasticProximityEmbedding(K, random_state=0).fit_transform, train.X),
+            "scikit-learn's `MDS`, which lowers the same stress",
+            partial(MDS(K, init="classical_mds", n_init=1, eps=1e-4).fit_transform, train.X),
+            check=partial(as_faithful, train),
+            goal=2,
+        )
+
+
+def peak_gigabytes(model):
+    """Of a whole process that reduces 60,000 images: the bundled digits, shifted six ways."""
+    images = ml.load_dataset("mnist-10k").split()[0].images
+    shifted = [np.roll(images, (y, x), (1, 2)) for y in (0, 1) for x in (-1, 0, 1)]
+    assert np.isfinite(model.fit_transform(ml.Dataset(np.concatenate(shifted)).X)).all()
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+
+
+def memory():
+    for kind in (LandmarkIsomap, DiffusionMap, StochasticProximityEmbedding):
+        with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as fresh:
+            peak = fresh.submit(peak_gigabytes, kind(K)).result()
+        yield f"`{kind.__name__}` on 60,000 images of 28×28 peaks at {peak:.1f} GB (goal: 4)."
+
+
+def rows():
+    train, test = ml.load_dataset("mnist-10k").split()
+    for n in (1000, 5000):
+        yield from races(train.sample(n), test)
+    yield from memory()

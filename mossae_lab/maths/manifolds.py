@@ -1,0 +1,114 @@
+"""The steps of three reductions that keep distances: along a graph, by a random walk, or direct."""
+
+import numpy as np
+from scipy.linalg import eigh
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+
+BLOCK = 2**22  # distances held at once
+
+
+def squared_distances(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
+    """‖x − y‖² = ‖x‖² − 2x·y + ‖y‖², which is accurate for centred rows."""
+    squares = (-2 * X) @ Y.T
+    squares += np.vecdot(Y, Y)
+    squares += np.vecdot(X, X)[:, None]
+    return np.maximum(squares, 0, out=squares)
+
+
+def blocks(n: int, width: int) -> list[slice]:
+    """Slices of n rows, each small enough for a matrix of that width."""
+    step = max(BLOCK // width, 256)
+    return [slice(start, start + step) for start in range(0, n, step)]
+
+
+def nearest(squares: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """The columns of each row's k smallest squared distances, and those distances."""
+    columns = np.argpartition(squares, k - 1, axis=1)[:, :k].copy()
+    return columns, np.sqrt(np.take_along_axis(squares, columns, axis=1))
+
+
+def graph_of(rows: np.ndarray, columns: np.ndarray, lengths: np.ndarray, n: int) -> csr_array:
+    """The undirected graph with these edges."""
+    lengths = np.maximum(lengths.astype(float), 1e-300)  # a length of 0 would be no edge
+    graph = csr_array((lengths.ravel(), (rows.ravel(), columns.ravel())), shape=(n, n))
+    return graph.maximum(graph.T)
+
+
+def bridged(graph: csr_array, X: np.ndarray) -> csr_array:
+    """Join each island of the graph to its nearest row outside, until one island is left."""
+    while (found := connected_components(graph))[0] > 1:
+        island = found[1]
+        rows = np.flatnonzero(island != np.bincount(island).argmax())
+        links = []
+        for block in blocks(len(rows), len(X)):
+            squares = squared_distances(X[rows[block]], X)
+            squares[island[rows[block], None] == island] = np.inf
+            links.append(nearest(squares, 1))
+        columns, lengths = (np.concatenate(part).ravel() for part in zip(*links, strict=True))
+        order = np.argsort(lengths)
+        best = order[np.unique(island[rows[order]], return_index=True)[1]]
+        graph = graph.maximum(graph_of(rows[best], columns[best], lengths[best], len(X)))
+    return graph
+
+
+def top_eigenvectors(symmetric: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """The k largest eigenvalues, largest first, and their vectors. Rounding noise counts as 0."""
+    n = len(symmetric)
+    values, vectors = eigh(symmetric, subset_by_index=(n - k, n - 1), check_finite=False)
+    if len(values) < k:  # LAPACK's subset search can lose its way among equal eigenvalues
+        values, vectors = eigh(symmetric, driver="evd")
+    values, vectors = values[::-1][:k], vectors[:, ::-1][:, :k]
+    signs = np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(k)])
+    return np.where(
+        values > 10 * np.finfo(values.dtype).eps * values[0], values, 0
+    ), vectors * signs
+
+
+def power(values: np.ndarray, exponent: float) -> np.ndarray:
+    """λᵖ, and 0 where λ is 0."""
+    return np.power(values, exponent, out=np.zeros_like(values), where=values > 0)
+
+
+def triangulation(squares: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """Classical scaling of landmarks with squared distances Δ, as a map for any row.
+
+    With V Λ Vᵀ = −½ H Δ H, where H centres, a row whose squared distances to the landmarks are δ
+    lies at (δ − mean Δ) P, with P = −½ V Λ^(−½). Returns mean Δ and P.
+    """
+    mean = squares.mean(axis=0)
+    values, vectors = top_eigenvectors(-(squares - mean - mean[:, None] + mean.mean()) / 2, k)
+    return mean, -vectors * power(values, -0.5) / 2
+
+
+def diffusion_modes(
+    kernel: np.ndarray, alpha: float, k: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The slowest modes of the walk that steps from i to j in proportion to Kᵢⱼ wⱼ.
+
+    wⱼ = (Σᵢ Kᵢⱼ)^(−α) discounts crowded places. Returns w, the k eigenvalues after the first, and
+    their eigenvectors ψ, which have unit variance under the walk's stationary distribution π.
+    """
+    weights = kernel.sum(axis=0) ** -alpha
+    degrees = weights * (kernel @ weights)
+    scale, root_pi = weights / np.sqrt(degrees), np.sqrt(degrees / degrees.sum())
+    # The walk is similar to this symmetric matrix, from which the constant mode is taken out.
+    values, vectors = top_eigenvectors(
+        scale[:, None] * kernel * scale - np.outer(root_pi, root_pi), k
+    )
+    return weights, values, vectors / root_pi[:, None]
+
+
+def proximity_step(
+    Y: np.ndarray, pivot: np.ndarray, targets: np.ndarray, rate: float, cutoff: float
+) -> None:
+    """Move each column y of Y, in place, towards its true distance r from the pivot p.
+
+    y ← y + λ (r − d)/d (y − p), where d = ‖y − p‖. A pair with r past the cutoff only repels.
+    """
+    gaps = Y - pivot[:, None]
+    distances = np.sqrt(np.einsum("kn,kn->n", gaps, gaps))
+    errors = targets - distances
+    errors[(targets > cutoff) & (errors < 0)] = 0
+    gaps *= rate * errors / (distances + 1e-30 + 1e-6 * targets)
+    Y += gaps
