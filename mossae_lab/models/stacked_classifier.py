@@ -109,7 +109,9 @@ class StackedAutoencoderClassifier(SoftmaxOutput):
             W = [layer.astype(rows.dtype) for layer in stack.coefs_[: len(stack.coefs_) // 2]]
             b = stack.intercepts_[: len(W)]
             sizes, wanted = (len(W[0]), *map(len, b)), (rows.shape[1], *self.layer_sizes)
-            require("the stack's shape", sizes, sizes == wanted, f"{wanted}, as for this classifier")
+            require(
+                "the stack's shape", sizes, sizes == wanted, f"{wanted}, as for this classifier"
+            )
 
         if (codes == UNLABELLED).any():
             rows, codes = rows[codes != UNLABELLED], codes[codes != UNLABELLED]

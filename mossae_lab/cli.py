@@ -1,0 +1,58 @@
+"""The ``mossae-lab`` command."""
+
+import argparse
+import runpy
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from mossae_lab.course import copy_lessons
+
+# Each module has ``add_arguments(parser)`` and ``main(arguments)``, and is imported only when used.
+COMMANDS = {
+    "run": ("mossae_lab.runner", "Run lessons from top to bottom, and keep the executed copies."),
+}
+
+
+def open_lessons(argv: Sequence[str]) -> int:
+    commands = "\n".join(f"  {name:<10}  {about}" for name, (_, about) in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        prog="mossae-lab",
+        usage="mossae-lab [FOLDER] [JUPYTER OPTIONS]\n       mossae-lab COMMAND [--help]",
+        description="Copy the lessons to FOLDER, never over a file, and open them in JupyterLab.",
+        epilog=f"commands:\n{commands}\n\nOther options, such as --no-browser, go to JupyterLab.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("folder", nargs="?", default="mossae-lessons", help="default: %(default)s")
+    parser.parse_known_args(argv)  # answers --help
+    # Only the first word can be the folder: a later one is the value of one of Jupyter's options.
+    named = argv[:1] if argv and not argv[0].startswith("-") else []
+    folder = Path(parser.parse_args(named).folder).resolve()
+    first = copy_lessons(folder)[0]
+    sys.argv = [
+        "jupyter-lab",
+        f"--ServerApp.root_dir={folder}",
+        f"--LabApp.default_url=/lab/tree/{first.name}",
+        *argv[len(named) :],
+    ]
+    runpy.run_module("jupyterlab", run_name="__main__")
+    return 0
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    try:
+        if not argv or argv[0] not in COMMANDS:
+            return open_lessons(argv)
+        module, about = COMMANDS[argv[0]]
+        command = import_module(module)
+        parser = argparse.ArgumentParser(prog=f"mossae-lab {argv[0]}", description=about)
+        command.add_arguments(parser)
+        return command.main(parser.parse_args(argv[1:]))
+    except (OSError, ValueError) as error:
+        print(f"mossae-lab: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

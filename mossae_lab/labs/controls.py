@@ -1,0 +1,27 @@
+"""The controls that a lab declares. Any other widget with a ``value`` serves as well."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import ipywidgets as w
+
+Options = Iterable[Any] | Mapping[str, Any]
+
+
+def _named(options: Options) -> list[tuple[str, Any]]:
+    if isinstance(options, Mapping):
+        return list(options.items())
+    return [(f"{o:g}" if isinstance(o, float) else str(o), o) for o in options]
+
+
+def slider(label: str, options: Options, value: Any) -> w.SelectionSlider:
+    """A slider over round values, which read well beside it and in generated code."""
+    return w.SelectionSlider(description=label, options=_named(options), value=value)
+
+
+def choice(label: str, options: Options, value: Any) -> w.Dropdown:
+    return w.Dropdown(description=label, options=_named(options), value=value)
+
+
+def tick(label: str, value: bool) -> w.Checkbox:
+    return w.Checkbox(description=label, value=value, indent=False)

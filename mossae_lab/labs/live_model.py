@@ -1,0 +1,86 @@
+"""Labs whose controls are the parameters of an autoencoder in training."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+import numpy as np
+
+from mossae_lab.labs.frame import Lab
+from mossae_lab.models.autoencoder import Autoencoder
+from mossae_lab.models.training import Step
+from mossae_lab.plots import images
+from mossae_lab.plots.text import Html
+
+WITHOUT_END = 1_000_000  # epochs
+
+
+def call(name: str, parameters: dict[str, Any]) -> str:
+    """The source of ``ml.name(...)``."""
+    lines = "".join(f"    {key}={value!r},\n" for key, value in parameters.items())
+    return f"ml.{name}(\n{lines})"
+
+
+class LiveModelLab(Lab):
+    """Controls in ``live`` steer the running model. "Show as code" replays each of their moves."""
+
+    estimator: ClassVar[type[Autoencoder]]
+    live: ClassVar[tuple[str, ...]]
+    rows_code = "train.X"
+
+    def parameters(self) -> dict[str, Any]:
+        """The estimator's, as the controls stand."""
+        return {name: getattr(self.values, name) for name in self.restart_on + self.live}
+
+    def prepare(self) -> None:
+        self.X = self.train.X
+        self.unseen = (self.test if len(self.test) else self.train).sample(256, self.seed)
+        self.X_unseen = self.unseen.X
+
+    def start(self) -> None:
+        fixed = {"epochs": WITHOUT_END, "anneal": False, "batch_size": 128}
+        self.first = self.parameters() | fixed | {"random_state": self.seed}
+        self.model = self.estimator(**self.first)
+        self.steps = self.model.fit_steps(self.X)
+        self.history: list[Step] = []
+        self.changes: dict[int, dict[str, Any]] = {}
+
+    def training(self) -> Iterator[Step]:
+        while True:
+            now = {name: getattr(self.values, name) for name in self.live}
+            if moved := {name: v for name, v in now.items() if v != getattr(self.model, name)}:
+                self.model.set_params(**moved)
+                self.changes[len(self.history)] = moved
+            self.history.append(next(self.steps))
+            yield self.history[-1]
+
+    def status(self) -> str:
+        if not self.history:
+            return "Untrained: press Play"
+        return f"Step {self.history[-1].number:,} · epoch {self.history[-1].epoch:.1f}"
+
+    def code(self) -> str:
+        steer = "    model.set_params(**moves.get(step, {}))\n" * bool(self.changes)
+        return (
+            f"model = {call(self.estimator.__name__, self.first)}\n"
+            f"steps = model.fit_steps({self.rows_code})\n"
+            + f"moves = {self.changes!r}  # the controls that you moved\n" * bool(self.changes)
+            + f"for step in range({len(self.history)}):\n{steer}    next(steps)\n"
+        )
+
+    def as_images(self, rows: np.ndarray) -> np.ndarray:
+        return rows.reshape(-1, *self.train.image_shape)
+
+    def filters(self, most: int = 100) -> Html:
+        return images.sheet(self.as_images(self.model.coefs_[0].T[:most]), signed=True)
+
+    def pairs(self, X: np.ndarray, rebuilt: np.ndarray, n: int) -> Html:
+        shown = np.linspace(0, len(X) - 1, n).astype(int)
+        named = {"input": X[shown], "rebuilt": rebuilt[shown]}
+        return images.rows({name: self.as_images(rows) for name, rows in named.items()})
+
+    def recent(self, points: int = 120) -> tuple[np.ndarray, np.ndarray]:
+        """Step numbers and the three parts of the loss, averaged down to at most ``points``."""
+        table = np.array([(step.number, *step.loss) for step in self.history]).reshape(-1, 4)
+        width = max(1, -(-len(table) // points))
+        table = table[len(table) % width :].reshape(-1, width, 4).mean(axis=1)
+        return table[:, 0], table[:, 1:]

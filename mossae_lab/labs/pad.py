@@ -1,0 +1,16 @@
+"""A pad to draw on. The browser draws the strokes itself, and sends their pixels as they grow."""
+
+from pathlib import Path
+
+import anywidget
+import numpy as np
+import traitlets
+
+
+class Pad(anywidget.AnyWidget):
+    _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+    side = traitlets.Int(84).tag(sync=True)
+    value = traitlets.CBytes().tag(sync=True)  # side × side bytes of ink, or none when blank
+
+    def ink(self, value: bytes) -> np.ndarray:
+        return np.frombuffer(value or bytes(self.side**2), np.uint8).reshape(self.side, self.side)

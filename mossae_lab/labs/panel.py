@@ -1,0 +1,51 @@
+"""A place in a lab that shows one picture, and tells where the reader points."""
+
+from collections.abc import Callable
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import anywidget
+import plotly.graph_objects as go
+import traitlets
+
+from mossae_lab.plots.text import Html, note
+
+Picture = go.Figure | Html | str
+
+
+class Pointer(NamedTuple):
+    """A click or a hover. On a chart x and y are in its units, and ``index`` is the nearest
+    point's ``customdata`` (else its number), if one is near. On images, see ``sheet``."""
+
+    x: float = 0.0
+    y: float = 0.0
+    index: Any = None
+    clicked: bool = True
+
+
+class Panel(anywidget.AnyWidget):
+    """Unlike plotly's own widget, it fetches the 5 MB library once a page and never saves it."""
+
+    _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+    title = traitlets.Unicode().tag(sync=True)
+    listens = traitlets.Unicode().tag(sync=True)  # "", "click" or "hover"
+    content = traitlets.Unicode().tag(sync=True)  # a figure's JSON, or markup
+
+    def __init__(self, on_point: Callable[[Pointer], None], **traits: Any):
+        super().__init__(**traits)
+        self._on_point = on_point
+        self.on_msg(self._receive)
+
+    def show(self, picture: Picture) -> None:
+        if isinstance(picture, go.Figure):
+            self.content = picture.to_json(validate=False)
+        else:
+            self.content = (note(picture) if isinstance(picture, str) else picture).markup
+
+    def _receive(self, _: Any, message: Any, buffers: Any) -> None:
+        if message == "plotly":
+            library = files("plotly") / "package_data" / "plotly.min.js"
+            self.send("plotly", [library.read_bytes()])
+        else:
+            self._on_point(Pointer(**message))

@@ -1,0 +1,110 @@
+"""The lessons and the lab frame in a real JupyterLab."""
+
+import re
+import time
+
+import pytest
+from playwright.sync_api import expect
+
+from mossae_lab.course import lessons
+from tests.lessons.browser import small_copy, write_notebook
+
+SEVEN = [(0.25, 0.22), (0.75, 0.2), (0.6, 0.5), (0.45, 0.85)]
+ONE = [(0.52, 0.15), (0.48, 0.85)]
+SPARSE = "from mossae_lab.labs.sparse import SparseLab\nSparseLab(n_train=500)"
+
+
+@pytest.mark.parametrize("lesson", lessons(), ids=lambda path: path.stem)
+def test_lesson_runs_and_its_labs_fit_the_screen(server, lesson):
+    with server.open(small_copy(lesson, server.folder)) as notebook:
+        labs = list(notebook.run_all().labs())
+        assert labs
+        window = notebook.page.locator(".jp-Notebook").bounding_box()
+        for lab in labs:
+            assert lab.box.bounding_box()["height"] < window["height"] - 60
+            controls = lab.box.locator(".ml-controls")
+            assert controls.evaluate("box => box.scrollHeight <= box.clientHeight + 1")
+            expect(lab.error).to_have_text("")
+        expect(notebook.page.locator("mjx-merror")).to_have_count(0)
+        assert not notebook.script_errors
+
+
+def test_mossae_lab_opens_on_the_first_lesson(server):
+    page = server.page("/?")
+    expect(page.locator(".jp-Notebook h1")).to_contain_text("Start here")
+    page.close()
+
+
+def test_a_drawn_digit_is_recognised(server):
+    cell = "from mossae_lab.labs.start_here import DrawLab\nDrawLab(n_train=5000)"
+    with server.open(write_notebook(server.folder / "draw.ipynb", cell).name) as notebook:
+        lab = notebook.run_all().lab()
+        for stroke, digit in ((ONE, 1), (SEVEN, 7)):
+            lab.trace(lab.box.locator(".ml-pad"), stroke)
+            expect(lab.box).to_contain_text("Your drawing")
+            expect(lab.box).to_contain_text(f"The classifier says: {digit}")
+            lab.press("Clear")
+            expect(lab.box).to_contain_text("Unseen image:")
+
+
+def test_play_drag_pause_rerun_and_reload(server):
+    count = "import threading\nprint(sum(t.name == 'mossae-lab' for t in threading.enumerate()))"
+    with server.open(write_notebook(server.folder / "play.ipynb", SPARSE, count).name) as notebook:
+        lab = notebook.run_all().lab()
+        filters = lab.panel("filters").locator("img")
+        before = filters.get_attribute("src")
+        lab.press("Play")
+        expect(filters).not_to_have_attribute("src", before)
+        lab.drag("sparsity_target", 1.0)
+        expect(lab.panel("activity")).to_contain_text("ρ = 0.5")
+        expect(lab.box).to_contain_text(re.compile(r"their mean is 0\.[45]"))
+        lab.press("Pause")
+        lab.settle()
+        paused = lab.status.inner_text()
+        time.sleep(0.5)
+        assert lab.status.inner_text() == paused
+
+        lab.press("Play")
+        notebook.run_cell(0)
+        expect(lab.status).to_contain_text("Step 150 ")
+        lab = notebook.lab()
+        lab.press("Play")
+        expect(lab.status).not_to_contain_text("Step 150 ")
+        notebook.run_cell(1)
+        expect(notebook.page.locator(".jp-OutputArea-output").last).to_have_text("1")
+        lab.press("Pause")
+
+        notebook.command("docmanager:save")
+        notebook.page.goto(notebook.page.url.split("?")[0])
+        notebook.wait_for_kernel()
+        lab = notebook.lab()
+        expect(lab.panel("activity")).to_contain_text("ρ = 0.1")
+        with lab.repainting():
+            lab.press("Step")
+
+
+def test_an_error_in_training_shows_in_the_lab_and_reset_clears_it(server):
+    planted = (
+        "from mossae_lab.labs.sparse import SparseLab\n"
+        "class Planted(SparseLab):\n"
+        "    opening_steps = 0\n"
+        "    def training(self):\n"
+        "        yield 1 / 0\n"
+        "Planted(n_train=100)"
+    )
+    with server.open(write_notebook(server.folder / "error.ipynb", planted).name) as notebook:
+        lab = notebook.run_all().lab()
+        lab.press("Play")
+        expect(lab.error).to_contain_text("ZeroDivisionError")
+        lab.press("Reset")
+        expect(lab.error).to_have_text("")
+
+
+def test_pointing_at_the_code_map_decodes_that_place(server):
+    cell = "from mossae_lab.labs.autoencoder import CodeMapLab\nCodeMapLab('digits', n_train=200)"
+    with server.open(write_notebook(server.folder / "map.ipynb", cell).name) as notebook:
+        lab = notebook.run_all().lab()
+        image = lab.panel("here").locator("img")
+        before = image.get_attribute("src")
+        lab.panel("map").hover(position={"x": 90, "y": 60})
+        expect(image).not_to_have_attribute("src", before)
