@@ -11,6 +11,7 @@ from mossae_lab.maths.tiles import fill_in_tiles
 
 MORLET_FREQUENCY = 1.75
 GROUP = 4  # features whose cosines share one matrix product
+FEW = 3  # rows for which that product would cost more to set up than it saves
 FAR = 100  # a squared length past which ‖x‖² + ‖y‖² − 2x·y loses two digits
 
 
@@ -51,6 +52,8 @@ def gaussian_kernel(X: np.ndarray, Y: np.ndarray, gamma: float) -> np.ndarray:
 def wavelet_kernel(X: np.ndarray, Y: np.ndarray, scale: float) -> np.ndarray:
     """k(x, y) = Πᵢ cos(1.75 (xᵢ − yᵢ)/a) · exp(−‖x − y‖²/2a²), where a is the scale."""
     envelope = gaussian_kernel(X, Y, 1 / (2 * scale**2))
+    if len(X) <= FEW:
+        return envelope * [np.cos((x - Y) * (MORLET_FREQUENCY / scale)).prod(axis=1) for x in X]
     U, V = _centred(X, Y, MORLET_FREQUENCY / scale)
     left = cosine_terms(U).transpose(0, 2, 1)
     right = left.transpose(0, 2, 1) if X is Y else cosine_terms(V)

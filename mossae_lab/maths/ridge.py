@@ -4,6 +4,7 @@ T, (n, classes), holds the class indicators. A row of weight w counts as w copie
 """
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from scipy import linalg
@@ -31,6 +32,40 @@ def smallest_ridge(gram: np.ndarray) -> float:
     return float(np.finfo(gram.dtype).eps ** (2 / 3) * (gram.diagonal().mean() or 1))
 
 
+def normal_equations(blocks: Iterable[tuple[np.ndarray, ...]]) -> tuple[np.ndarray, np.ndarray]:
+    """HᵀH and HᵀT, summed over blocks of rows (H, T, weights)."""
+    gram: Any = 0
+    moments: Any = 0
+    for H, T, weights in blocks:
+        if (weights != 1).any():
+            root = np.sqrt(weights, dtype=H.dtype)[:, None]
+            H, T = root * H, root * T
+        gram += H.T @ H
+        moments += H.T @ T
+    return gram, moments
+
+
+def solve_elm(
+    gram: np.ndarray,
+    moments: np.ndarray,
+    Cs: Iterable[float],
+    H: np.ndarray,
+    T: np.ndarray,
+    weights: np.ndarray,
+) -> tuple[list[np.ndarray], np.ndarray]:
+    """For each C: B, which solves (HᵀH + I/C) B = HᵀT, and the given rows' left-out scores."""
+    solutions, scores = [], []
+    for C in Cs:
+        L = stable_cholesky(gram.copy(), 1 / C)
+        B = linalg.cho_solve((L, True), moments, check_finite=False)
+        # A row's leverage, w hᵀ (HᵀH + I/C)⁻¹ h, is the share of its own target in its scores.
+        whitened = linalg.solve_triangular(L, H.T, lower=True, check_finite=False).T
+        leverage = (weights * np.vecdot(whitened, whitened)).clip(0, 1 - 1e-12)
+        solutions.append(B)
+        scores.append(T - (T - H @ B) / (1 - leverage[:, None]))
+    return solutions, np.array(scores)
+
+
 def solve_kernel_elm(
     gram: np.ndarray, T: np.ndarray, C: float, weights: np.ndarray, n_left_out: int
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -39,7 +74,7 @@ def solve_kernel_elm(
     The Gram matrix K is used up.
     """
     L = stable_cholesky(gram, 1 / (C * weights))
-    A = linalg.cho_solve((L, True), T, check_finite=False)
+    A = linalg.cho_solve((L, True), T.astype(L.dtype), check_finite=False)
     # The last corner of (K + I/C)⁻¹ needs only the last corner of L.
     last = slice(-n_left_out, None)
     corner, _ = linalg.get_lapack_funcs("trtri", (L,))(np.tril(L[last, last]), lower=True)

@@ -1,5 +1,6 @@
 """What the two extreme learning machines share: weighted rows in, class scores out."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,18 @@ from sklearn.utils.validation import _check_sample_weight, validate_data
 from mossae_lab.models.labels import UNLABELLED, LabelledScoreMixin, encode_labels
 
 FLOATS = [np.float64, np.float32]
+LEFT_OUT_ROWS = 1000  # enough to calibrate the probabilities
+BLOCK_ENTRIES = 2**26  # of a matrix that is not kept whole
+
+Choice = float | Sequence[float] | np.ndarray | str | None
+
+
+def check_counts(model: Any, *names: str) -> None:
+    """Refuse any of these parameters that is not a whole number from 1 up."""
+    for name in names:
+        value = getattr(model, name)
+        if not (isinstance(value, int | np.integer) and value > 0):
+            raise ValueError(f"{name} must be a whole number from 1 up, not {value!r}.")
 
 
 def positive_numbers(name: str, value: Any) -> list[float]:
@@ -79,3 +92,27 @@ class IndicatorRegressionMixin(LabelledScoreMixin):
 def judging_weights(T: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Each row's say in leave-one-out, 1 on average. The only row of its class has none."""
     return weights / weights.mean() * (T @ T.sum(axis=0) > 1)
+
+
+def candidate_Cs(C: Choice, size: float = 1.0) -> list[float]:
+    """The values asked for, or a default range for a Gram matrix with ``size`` on its diagonal."""
+    if C is None:
+        return [float(f"{C / (size or 1):.3g}") for C in np.logspace(-1, 4, 11)]
+    return positive_numbers("C", C)
+
+
+def judge(Cs: list[float], scores: np.ndarray, T: np.ndarray, say: np.ndarray) -> list[dict]:
+    """How well each C's left-out scores match T: NaN if no row has a say."""
+    shares = say / (say.sum() or np.nan)
+    errors = ((scores - T) ** 2).sum(axis=2) @ shares
+    accuracies = (scores.argmax(axis=2) == T.argmax(axis=1)) @ shares
+    return [
+        {"C": C, "squared_error": error, "accuracy": accuracy}
+        for C, error, accuracy in zip(Cs, errors.tolist(), accuracies.tolist(), strict=True)
+    ]
+
+
+def best_trial(trials: list[dict], n_Cs: int) -> int:
+    """The one of least error; with nothing to go by, the middle C at the first width."""
+    errors = np.array([trial["squared_error"] for trial in trials])
+    return n_Cs // 2 if np.isnan(errors).all() else int(np.nanargmin(errors))

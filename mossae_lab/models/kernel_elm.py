@@ -9,28 +9,75 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_array, gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mossae_lab.kernels import checked_scales
-from mossae_lab.maths import kernels, ridge
+from mossae_lab.maths import ridge
 from mossae_lab.models.indicators import (
+    BLOCK_ENTRIES,
     FLOATS,
+    LEFT_OUT_ROWS,
+    Choice,
     IndicatorRegressionMixin,
-    column_moments,
+    best_trial,
+    candidate_Cs,
+    check_counts,
+    judge,
     judging_weights,
-    positive_numbers,
 )
+from mossae_lab.models.kernel_choice import Kernel, candidate_kernels
 from mossae_lab.progress import progress
-
-KERNELS = ("linear", "poly", "rbf", "wavelet", "multiscale_wavelet", "precomputed")
-C_GRID = np.logspace(-1, 4, 11)
-WIDTH_GRID = 2.0 ** np.array([0, -0.5, 0.5, -1, 1, -1.5, 1.5])
-CALIBRATION_ROWS = 1000
-BLOCK_ENTRIES = 2**25  # of a kernel matrix that is not kept whole
-
-Choice = float | Sequence[float] | np.ndarray | str | None
 
 
 class KernelELM(IndicatorRegressionMixin, BaseEstimator):
-    """Solves (K + I/C) A = T for the class indicators T, and scores a new row by k(x)ᵀ A."""
+    """Solves (K + I/C) A = T for the class indicators T, and scores a new row by k(x)ᵀ A.
+
+    This is kernel ridge regression on the indicators, with ``alpha = 1/C``.
+
+    Parameters
+    ----------
+    kernel : {"rbf", "wavelet", "multiscale_wavelet", "linear", "poly", "precomputed"}
+    C : float, list of float or None
+        How closely to fit. Among a list, or by default among 11 values, the one with the least
+        exact leave-one-out squared error wins. A single number skips that search.
+    gamma : float, list of float, "search" or None
+        γ in exp(−γ‖x − y‖²), by default 1 / (the sum of the columns' variances), or in
+        (γ x·y + 1)ᵈᵉᵍʳᵉᵉ, by default 1 / (the mean of ‖x‖²). A list is searched with C, and
+        ``"search"`` lists seven values around the default.
+    scale : float, list of float, "search" or None
+        The wavelet's scale a, likewise. By default its peak matches the default Gaussian's.
+    scale_factors, scale_weights : sequences of float
+        The multi-scale kernel sums the scales ``scale × factor``, by default with equal weights.
+    degree : int
+    max_search_rows : int
+        A search looks at no more than this many rows, drawn at random.
+    max_exact_rows, cell_rows : int
+        Past ``max_exact_rows`` the rows are covered by overlapping cells of ``cell_rows`` each.
+        Every cell is solved exactly, and a new row blends the cells around it.
+
+    Attributes
+    ----------
+    C_, gamma_, scale_ : float or None
+    solver_ : {"exact", "local", "primal"}
+        "primal" is the linear kernel's exact solution past ``max_exact_rows``.
+    support_ : array (m,)
+        The training rows in use, in the order of ``X_fit_`` and ``dual_coef_``.
+    dual_coef_ : array (m, classes), or (cells, cell_rows, classes)
+    leave_one_out_ : list of dict
+        Each setting that was tried, with its ``squared_error`` and ``accuracy``.
+    left_out_rows_, left_out_scores_ : arrays
+        About 1,000 training rows at most, and each one's scores from a fit without it.
+
+    References
+    ----------
+    Sun, Yang and Kezierbieke (2015), A multi-scale wavelet image retrieval simulation of kernel
+    extreme learning machine, Infrared Technology.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_digits
+    >>> X, y = load_digits(return_X_y=True)
+    >>> model = KernelELM("multiscale_wavelet").fit(X[:500], y[:500])
+    >>> model.solver_, model.score(X[500:], y[500:]) > 0.9
+    ('exact', True)
+    """
 
     def __init__(
         self,
@@ -43,8 +90,8 @@ class KernelELM(IndicatorRegressionMixin, BaseEstimator):
         scale_weights: Sequence[float] | None = None,
         degree: int = 3,
         max_search_rows: int = 3000,
-        max_exact_rows: int = 15_000,
-        n_landmarks: int = 6000,
+        max_exact_rows: int = 12_000,
+        cell_rows: int = 5000,
     ) -> None:
         self.kernel = kernel
         self.C = C
@@ -55,109 +102,114 @@ class KernelELM(IndicatorRegressionMixin, BaseEstimator):
         self.degree = degree
         self.max_search_rows = max_search_rows
         self.max_exact_rows = max_exact_rows
-        self.n_landmarks = n_landmarks
+        self.cell_rows = cell_rows
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Learn from the rows that have a label. A weight of w counts as w copies of a row."""
+        check_counts(self, "degree", "max_search_rows", "max_exact_rows", "cell_rows")
         X, rows, T, weights = self._training_rows(X, y, sample_weight)
         if self.kernel == "precomputed" and X.shape[0] != X.shape[1]:
             raise ValueError(f"A precomputed Gram matrix must be square, but X is {X.shape}.")
-        all_weights = np.bincount(rows, weights, len(X))
-        widths = self._widths(X, all_weights)
+        kernels = candidate_kernels(self, X, np.bincount(rows, weights, len(X)))
         sample = slice(self.max_search_rows)
-        self._choose(X, rows[sample], T[sample], weights[sample], widths)
+        self._choose(kernels, X, rows[sample], T[sample], weights[sample])
+
         self.support_ = rows
-        self.X_fit_ = X[:0] if self.kernel == "precomputed" else X[rows]
-        gram = self._gram(X, rows)
-        self.dual_coef_, left_out = ridge.solve_kernel_elm(
-            gram, T.astype(gram.dtype), self.C_, weights, CALIBRATION_ROWS
-        )
-        self.solver_ = "exact"
-        last = slice(-CALIBRATION_ROWS, None)
-        self.sharpness_ = ridge.fit_sharpness(left_out, T[last], judging_weights(T, weights)[last])
+        self.cells_: Any = None
+        self.X_fit_ = X[:0].copy() if self.kernel == "precomputed" else X[rows]
+        left_out = np.arange(len(rows))[-LEFT_OUT_ROWS:]
+        if len(rows) <= self.max_exact_rows or self.kernel == "precomputed":
+            self.solver_ = "exact"
+            self.dual_coef_, scores = ridge.solve_kernel_elm(
+                self.kernel_.gram(X, rows), T, self.C_, weights, len(left_out)
+            )
+        elif self.kernel == "linear" and X.shape[1] <= self.max_exact_rows:
+            self.solver_, scores = "primal", self._solve_primal(T, weights, left_out)
+        else:
+            self.solver_, (left_out, scores) = "local", self._solve_cells(T, weights)
+        self.left_out_rows_, self.left_out_scores_ = rows[left_out], scores
+        say = judging_weights(T, weights)
+        self.sharpness_ = ridge.fit_sharpness(scores, T[left_out], say[left_out])
         return self
 
     def class_scores(self, X: Any) -> np.ndarray:
         """k(x)ᵀ A for each row, (n, classes)."""
         check_is_fitted(self)
         X = validate_data(self, X, dtype=FLOATS, reset=False)
-        if self.kernel == "precomputed":
+        if self.kernel_.name == "precomputed":
             return X[:, self.support_] @ self.dual_coef_
-        blocks = list(gen_batches(len(X), max(1, BLOCK_ENTRIES // len(self.X_fit_))))
-        return np.vstack(
-            [
-                self._kernel(X[block].astype(self.X_fit_.dtype), self.X_fit_) @ self.dual_coef_
-                for block in (progress(blocks, "Scoring", len(blocks)) if blocks[1:] else blocks)
-            ]
-        )
+        X = X.astype(self.X_fit_.dtype, copy=False)
+        if self.cells_ is None:
+            return self._expand(X, self.X_fit_, self.dual_coef_)
+        shares = self.cells_.shares(X)
+        scores = np.zeros((len(X), len(self.classes_)), self.dual_coef_.dtype)
+        in_use = np.flatnonzero(shares.any(axis=0))
+        for cell in progress(in_use, "Scoring", len(in_use)):
+            inside, members = shares[:, cell] > 0, self.X_fit_[self.cells_.rows[cell]]
+            local = self._expand(X[inside], members, self.dual_coef_[cell])
+            scores[inside] += shares[inside, cell, None] * local
+        return scores
 
     def gram_matrix(self, X: Any) -> np.ndarray:
         """The Gram matrix of X at the given or default width. It needs no fit."""
         X = check_array(X, dtype=FLOATS)
-        model = type(self)(**self.get_params())
-        model.gamma_, model.scale_ = self._widths(X, np.ones(len(X)))[0]
-        return model._kernel(X, X)
-
-    def _widths(self, X: np.ndarray, weights: np.ndarray) -> list[tuple[Any, Any]]:
-        """The (gamma, scale) pairs to choose from."""
-        if self.kernel not in KERNELS:
-            raise ValueError(f"kernel is {self.kernel!r}. Choose one of {', '.join(KERNELS)}.")
-        if self.kernel in ("linear", "precomputed"):
-            return [(None, None)]
-        name = "scale" if "wavelet" in self.kernel else "gamma"
-        values = getattr(self, name)
-        if values is None or (isinstance(values, str) and values == "search"):
-            mean, variance = column_moments(X, weights)
-            spread = float(variance.sum() + (mean @ mean if self.kernel == "poly" else 0)) or 1.0
-            gammas = 1 / (spread * (WIDTH_GRID if values else WIDTH_GRID[:1]) ** 2)
-            values = gammas if name == "gamma" else kernels.matching_scale(gammas)
-        values = positive_numbers(name, values)
-        return [(value, None) if name == "gamma" else (None, value) for value in values]
+        return candidate_kernels(self, X, np.ones(len(X)))[0].gram(X, np.arange(len(X)))
 
     def _choose(
-        self, X: np.ndarray, rows: np.ndarray, T: np.ndarray, weights: np.ndarray, widths: list
+        self,
+        kernels: list[Kernel],
+        X: np.ndarray,
+        rows: np.ndarray,
+        T: np.ndarray,
+        weights: np.ndarray,
     ) -> None:
-        """Set C_, gamma_ and scale_ to those with the least leave-one-out squared error."""
-        Cs = C_GRID if self.C is None else positive_numbers("C", self.C)
-        self.C_, (self.gamma_, self.scale_) = Cs[0], widths[0]
-        self.leave_one_out_ = None
-        if len(Cs) == len(widths) == 1:
-            return
-        say = judging_weights(T, weights)
-        trials = []
-        for self.gamma_, self.scale_ in progress(widths, "Leave-one-out", len(widths)):  # noqa: B020
-            gram = self._gram(X, rows)
-            if self.C is None and self.kernel in ("linear", "poly", "precomputed"):
-                Cs = C_GRID / (np.average(gram.diagonal(), weights=weights) or 1)
-            for C, scores in zip(Cs, ridge.leave_one_out(gram, T, Cs, weights), strict=True):
-                error = ((scores - T) ** 2).sum(axis=1) @ say / (say.sum() or 1)
-                accuracy = (scores.argmax(axis=1) == T.argmax(axis=1)) @ say / (say.sum() or 1)
-                trials.append((float(C), self.gamma_, self.scale_, float(error), float(accuracy)))
-        best = min(trials, key=lambda trial: trial[3]) if say.any() else trials[len(Cs) // 2]
-        self.C_, self.gamma_, self.scale_ = best[:3]
-        columns = ("C", "gamma", "scale", "squared_error", "accuracy")
-        self.leave_one_out_ = dict(zip(columns, map(list, zip(*trials, strict=True)), strict=True))
+        """Settle the kernel's width and C."""
+        Cs, best, self.leave_one_out_ = candidate_Cs(self.C), 0, []
+        if len(Cs) * len(kernels) > 1:
+            say = judging_weights(T, weights)
+            for kernel in progress(kernels, "Leave-one-out", len(kernels)):
+                gram = kernel.gram(X, rows)
+                Cs = candidate_Cs(self.C, np.average(gram.diagonal(), weights=weights))
+                trials = judge(Cs, ridge.leave_one_out(gram, T, Cs, weights), T, say)
+                width = {"gamma": kernel.gamma, "scale": kernel.scale}
+                self.leave_one_out_ += [width | trial for trial in trials]
+            best = best_trial(self.leave_one_out_, len(Cs))
+        self.C_ = self.leave_one_out_[best]["C"] if self.leave_one_out_ else Cs[0]
+        self.kernel_ = kernels[best // len(Cs)]
+        self.gamma_, self.scale_ = self.kernel_.gamma, self.kernel_.scale
 
-    def _gram(self, X: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        if self.kernel == "precomputed":
-            return X[rows].take(rows, axis=1)
-        X = X[rows]
-        return self._kernel(X, X)
+    def _solve_primal(self, T: np.ndarray, weights: np.ndarray, left_out: np.ndarray) -> np.ndarray:
+        """A linear kernel is an ELM whose hidden layer is X itself."""
+        X = self.X_fit_
+        blocks = gen_batches(len(X), 4096)
+        gram, moments = ridge.normal_equations(
+            (X[b].astype(float), T[b], weights[b]) for b in blocks
+        )
+        (self.dual_coef_,), (scores,) = ridge.solve_elm(
+            gram, moments, [self.C_], X[left_out], T[left_out], weights[left_out]
+        )
+        self.X_fit_ = np.eye(X.shape[1], dtype=X.dtype)  # so that k(x) = x
+        return scores
 
-    def _kernel(self, X: np.ndarray, Y: np.ndarray) -> np.ndarray:
-        if self.kernel == "rbf":
-            return kernels.gaussian_kernel(X, Y, self.gamma_)
-        if self.kernel == "wavelet":
-            return kernels.wavelet_kernel(X, Y, self.scale_)
-        if self.kernel == "multiscale_wavelet":
-            factors, weights = checked_scales(self.scale_factors, self.scale_weights)
-            scales = [self.scale_ * factor for factor in factors]
-            return kernels.multiscale_wavelet_kernel(X, Y, scales, weights)
-        # The other kernels are unbounded, and span more digits than float32 has.
-        X, Y = X.astype(float), Y.astype(float)
-        if self.kernel == "poly":
-            return kernels.polynomial_kernel(X, Y, self.gamma_, self.degree)
-        return X @ Y.T
+    def _solve_cells(self, T: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Solve every cell. Returns some rows from the heart of each, and their left-out scores."""
+        from mossae_lab.models.cells import Cells  # scikit-learn's clustering is slow to import
+
+        self.cells_ = Cells.cover(self.X_fit_, min(self.cell_rows, self.max_exact_rows))
+        n_cells, size = self.cells_.rows.shape
+        n_left_out = max(1, min(LEFT_OUT_ROWS // n_cells, size // 20))
+        solutions = [
+            ridge.solve_kernel_elm(
+                self.kernel_.gram(self.X_fit_, rows), T[rows], self.C_, weights[rows], n_left_out
+            )
+            for rows in progress(self.cells_.rows, "Solving cells", n_cells)
+        ]
+        self.dual_coef_ = np.stack([A for A, _ in solutions])
+        return self.cells_.rows[:, -n_left_out:].ravel(), np.vstack([s for _, s in solutions])
+
+    def _expand(self, X: np.ndarray, members: np.ndarray, A: np.ndarray) -> np.ndarray:
+        blocks = gen_batches(len(X), max(1, BLOCK_ENTRIES // (len(members) + 4 * X.shape[1])))
+        return np.vstack([self.kernel_(X[block], members) @ A for block in blocks])
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -1,0 +1,108 @@
+"""The extreme learning machine."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_random_state, gen_batches
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from mossae_lab.maths import ridge
+from mossae_lab.models.indicators import (
+    FLOATS,
+    LEFT_OUT_ROWS,
+    Choice,
+    IndicatorRegressionMixin,
+    best_trial,
+    candidate_Cs,
+    check_counts,
+    column_moments,
+    judge,
+    judging_weights,
+)
+from mossae_lab.progress import progress
+
+BLOCK_ROWS = 2048
+
+
+class ELMClassifier(IndicatorRegressionMixin, BaseEstimator):
+    """A random hidden layer H = tanh(X W + b), and output weights from (HᵀH + I/C) B = HᵀT.
+
+    W and b are drawn once, at the scale of the data, and never trained.
+
+    Parameters
+    ----------
+    n_hidden : int
+    C : float, list of float or None
+        How closely to fit. Among a list, or by default among 11 values, the one with the least
+        exact leave-one-out squared error on up to 1,000 of the rows wins.
+    random_state : int, optional
+
+    Attributes
+    ----------
+    coefs_ : [W, B], of shapes (d, n_hidden) and (n_hidden, classes)
+    intercept_ : b, of shape (n_hidden,)
+    C_ : float
+    leave_one_out_ : list of dict
+        Each C that was tried, with its ``squared_error`` and ``accuracy``.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_digits
+    >>> X, y = load_digits(return_X_y=True)
+    >>> ELMClassifier(300, random_state=0).fit(X[:900], y[:900]).score(X[900:], y[900:]) > 0.9
+    True
+    """
+
+    def __init__(
+        self, n_hidden: int = 1000, C: Choice = None, *, random_state: int | None = None
+    ) -> None:
+        self.n_hidden = n_hidden
+        self.C = C
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Learn from the rows that have a label. A weight of w counts as w copies of a row."""
+        check_counts(self, "n_hidden")
+        Cs = candidate_Cs(self.C, self.n_hidden)
+        X, rows, T, weights = self._training_rows(X, y, sample_weight)
+        # With few rows a unit, HᵀH is nearly singular and needs all the digits it can get.
+        dtype = X.dtype if len(rows) > 2 * self.n_hidden else np.dtype(float)
+        self._draw_layer(*column_moments(X, np.bincount(rows, weights, len(X))), dtype)
+
+        blocks = list(gen_batches(len(rows), BLOCK_ROWS))
+        gram, moments = ridge.normal_equations(
+            (self._hidden(X[rows[block]]), T[block], weights[block])
+            for block in progress(blocks, "Hidden layer", len(blocks))
+        )
+        last = slice(-LEFT_OUT_ROWS, None)
+        H, say = self._hidden(X[rows[last]]), judging_weights(T, weights)[last]
+        solutions, scores = ridge.solve_elm(gram, moments, Cs, H, T[last], weights[last])
+        self.leave_one_out_ = judge(Cs, scores, T[last], say)
+        best = best_trial(self.leave_one_out_, len(Cs))
+        self.C_ = Cs[best]
+        self.coefs_.append(solutions[best])
+        self.sharpness_ = ridge.fit_sharpness(scores[best], T[last], say)
+        return self
+
+    def class_scores(self, X: Any) -> np.ndarray:
+        """H B for each row, (n, classes)."""
+        check_is_fitted(self)
+        X = validate_data(self, X, dtype=FLOATS, reset=False)
+        blocks = gen_batches(len(X), BLOCK_ROWS)
+        return np.vstack([self._hidden(X[block]) @ self.coefs_[1] for block in blocks])
+
+    def _draw_layer(self, mean: np.ndarray, variance: np.ndarray, dtype: np.dtype) -> None:
+        """Units whose inputs vary by about 1 over the data, and which bend where the data lies."""
+        generator = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        draws = generator.random((len(mean) + 1, self.n_hidden), np.float32).astype(dtype)
+        draws -= 0.5
+        draws *= 12**0.5  # unit variance
+        W = draws[1:] / (float(variance.sum()) ** 0.5 or 1)
+        self.coefs_, self.intercept_ = [W], draws[0] - mean @ W
+
+    def _hidden(self, X: np.ndarray) -> np.ndarray:
+        H = X.astype(self.intercept_.dtype, copy=False) @ self.coefs_[0]
+        H += self.intercept_
+        return np.tanh(H, out=H)
