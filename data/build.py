@@ -7,6 +7,7 @@ import tarfile
 import tempfile
 from pathlib import Path
 
+import build_cnn_views
 import numpy as np
 import skimage
 from PIL import Image, ImageOps
@@ -145,5 +146,8 @@ SETS = {
 }
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or SETS:
-        write(name, SETS[name]())
+    for name in sys.argv[1:] or [*SETS, "cnn-views"]:
+        if name == "cnn-views":
+            build_cnn_views.build(HERE)
+        else:
+            write(name, SETS[name]())

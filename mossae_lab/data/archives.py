@@ -79,8 +79,8 @@ def _members(path: Path, stack: ExitStack) -> list[Member]:
             if not info.filename.endswith(("/", "\\")):
                 add(info.filename, info.file_size, partial(zipped.open, info))
         return members
-    tar = stack.enter_context(tarfile.open(path))
-    files = {}
+    tar = stack.enter_context(tarfile.open(path))  # noqa: SIM115
+    files: dict[str, tarfile.TarInfo] = {}
     for entry in tar:
         content = files.get(entry.linkname) if entry.islnk() else entry if entry.isfile() else None
         if content:

@@ -15,7 +15,7 @@ import scipy.sparse
 from mossae_lab.data import limits
 from mossae_lab.data.arrays import Shape, as_images, as_labels, assemble
 from mossae_lab.data.dataset import Dataset
-from mossae_lab.data.naming import part_of_split
+from mossae_lab.data.naming import SPLIT_WORDS, part_of_split
 
 ROLES = {
     "images": {"x", "fea", "features", "image", "images", "data", "pixels", "arr0"},
@@ -34,10 +34,10 @@ def read_array_file(path: Path, shape: Shape | None) -> Dataset:
     except (OSError, EOFError, IndexError, TypeError, zipfile.BadZipFile, zlib.error) as error:
         raise ValueError(f"It is damaged, or not a {path.suffix} file ({error}).") from error
     found = _by_role(arrays)
-    parts = [part for part in ("train", "validation", "test") if ("images", part) in found]
+    parts = [part for part in (*SPLIT_WORDS, None) if ("images", part) in found]
     held_out = "test" if "test" in parts else "validation"
     images, labels, is_test = [], [], []
-    for part in parts or [None]:
+    for part in parts:
         y = as_labels(found["labels", part]) if ("labels", part) in found else None
         images.append(as_images(found["images", part], y if y is None else len(y), shape, matlab))
         labels.append(np.full(len(images[-1]), None) if y is None else y)
@@ -56,7 +56,7 @@ def read_array_file(path: Path, shape: Shape | None) -> Dataset:
 
 def _by_role(arrays: dict[str, np.ndarray]) -> dict[tuple[str, str | None], np.ndarray]:
     """``x_train``, ``trainX`` and ``train/data`` all become ``("images", "train")``."""
-    found = {}
+    found: dict[tuple[str, str | None], np.ndarray] = {}
     for name, values in arrays.items():
         plain = re.sub(r"[\W_]|set", "", name.lower())
         word = re.search(r"train(ing)?|(?<!is)test(ing)?|val(id(ation)?)?", plain)

@@ -1,12 +1,13 @@
 """A set of images with their labels, and the ways to divide it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mossae_lab.data.naming import number_classes
 from mossae_lab.data.pixels import Size, resize_all, shrunk, to_uint8
 
 
@@ -94,6 +95,10 @@ class Dataset:
         """Each image's class name, or ``None``."""
         return np.array([*self.class_names, None], object)[self.y]
 
+    def __getstate__(self) -> dict[str, Any]:
+        """``X`` is four times the size of the images, and quick to make again."""
+        return {name: value for name, value in vars(self).items() if name != "X"}
+
     def __len__(self) -> int:
         return len(self._pixels)
 
@@ -123,10 +128,8 @@ class Dataset:
             **{"images": self._pixels, **{f: getattr(self, f) for f in fields}} | changes
         )
 
-    def labelled(self, labels: ArrayLike) -> "Dataset":
+    def labelled(self, labels: Iterable[Any]) -> "Dataset":
         """The same images with these labels: a name, a number or ``None`` for each image."""
-        from mossae_lab.data.naming import number_classes
-
         y, class_names = number_classes(labels)
         return self._with(y=y, class_names=class_names)
 

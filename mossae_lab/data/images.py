@@ -15,10 +15,10 @@ pillow_heif.register_heif_opener()
 
 # Pillow knows more formats, but some of those run other programs.
 FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "GIF", "WEBP", "PPM", "AVIF", "HEIF", "JPEG2000")
-SUFFIXES = frozenset(
-    ".jpg .jpeg .jpe .jfif .png .tif .tiff .bmp .gif .webp .pbm .pgm .ppm .pnm .avif .heic .heif "
-    ".hif .jp2".split()
-)
+SUFFIXES = {
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".bmp", ".gif", ".webp"),
+    *(".pbm", ".pgm", ".ppm", ".pnm", ".avif", ".heic", ".heif", ".hif", ".jp2"),
+}
 
 Source = str | PathLike[str] | bytes | bytearray | memoryview
 

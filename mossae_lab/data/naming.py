@@ -2,15 +2,15 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 SPLIT_WORDS = {
     "train": "train|training",
-    "test": "test|testing",
     "validation": "val|valid|validation",
+    "test": "test|testing",
 }
 
 
@@ -47,13 +47,13 @@ def natural_key(name: str) -> tuple[list[Any], str]:
     return [int(part) if i % 2 else part for i, part in enumerate(parts)], name
 
 
-def number_classes(labels: ArrayLike) -> tuple[np.ndarray, list[str]]:
+def number_classes(labels: Iterable[Any]) -> tuple[np.ndarray, list[str]]:
     """Each label's index into the sorted class names. ``None``, NaN, "" and -1 are no label.
 
     >>> number_classes([10.0, 2.0, -1.0])
     (array([ 1,  0, -1]), ['2', '10'])
     """
-    values = labels.tolist() if isinstance(labels, np.ndarray) else list(labels)  # type: ignore[arg-type]
+    values = labels.tolist() if isinstance(labels, np.ndarray) else list(labels)
     text = {value: _as_name(value) for value in values}
     class_names = sorted(set(text.values()) - {"", "-1"}, key=natural_key)
     index = {name: number for number, name in enumerate(class_names)}
@@ -65,4 +65,4 @@ def _as_name(label: Any) -> str:
         return "" if np.isnan(label) else f"{label:.15g}"
     if isinstance(label, bytes):
         return label.decode()
-    return "" if label is None else composed(str(label))
+    return "" if label is None or str(label) == "<NA>" else composed(str(label))

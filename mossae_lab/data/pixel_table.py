@@ -72,9 +72,12 @@ def _label_columns(
     if not found:
         if ends := [end for end in one_hot_ends() if np.ptp(table.values[:, end], axis=0).any()]:
             return ends[0]
-        if is_image(len(columns)):
+        end, oddness = _odd_end(table.values, columns)
+        # 48 pixels and a label would pass for 7×7, so an odd end needs a word from the user.
+        looks_plain = end is None and oddness < 0.75
+        if is_image(len(columns)) and (shape or looks_plain or len(table.values) < 10):
             return []
-        if is_image(len(columns) - 1) and (end := _odd_end(table.values, columns)) is not None:
+        if is_image(len(columns) - 1) and end is not None:
             return [end]
     raise ValueError(
         f"Cannot tell which of its {len(columns)} columns hold labels. {ASK} "
@@ -82,8 +85,8 @@ def _label_columns(
     )
 
 
-def _odd_end(values: np.ndarray, columns: list[int]) -> int | None:
-    """The first or last column, if just one of them cannot be a pixel in a corner."""
+def _odd_end(values: np.ndarray, columns: list[int]) -> tuple[int | None, float]:
+    """The end column, if just one is unlike a pixel in a corner; and how odd the odder is."""
 
     def oddness(column: int, neighbour: int) -> float:
         """The Kolmogorov–Smirnov distance: neighbouring pixels take like values."""
@@ -92,10 +95,9 @@ def _odd_end(values: np.ndarray, columns: list[int]) -> int | None:
         return np.abs(a.searchsorted(both, "right") - b.searchsorted(both, "right")).max() / len(a)
 
     ends = {columns[0]: columns[1], columns[-1]: columns[-2]}
-    whole = [end for end in ends if not (values[:, end] % 1 > 0).any()]
-    if len(whole) == 2:
-        (less, _), (more, end) = sorted((oddness(*pair), pair[0]) for pair in ends.items())
-        whole = [end] if more > max(2 * less, less + 0.3) else []
-    # A column that counts the rows is an index, not a label.
-    counts_rows = whole and len(values) > 62 and (np.diff(values[:, whole[0]]) == 1).all()
-    return whole[0] if whole and not counts_rows else None
+    (less, _), (more, end) = sorted(
+        (0 if (values[:, end] % 1 > 0).any() else oddness(end, neighbour), end)
+        for end, neighbour in ends.items()
+    )
+    counts_rows = len(values) > 62 and (np.diff(values[:, end]) == 1).all()  # an index
+    return end if more > max(2 * less, less + 0.3) and not counts_rows else None, more

@@ -59,7 +59,8 @@ def as_number(cell: str) -> float | None:
 
 def tidy_labels(column: Iterable[tuple[int, str]]) -> list[str]:
     """The label in each (line number, cell), or "". A cell that looks like a slip is an error."""
-    labels, first_line = [], {}
+    labels = []
+    first_line: dict[str, int] = {}
     tidy = functools.cache(_tidy)
     for line, cell in column:
         if "\n" in cell or SPREADSHEET_ERROR.fullmatch(cell):

@@ -1,0 +1,101 @@
+import h5py
+import numpy as np
+import pytest
+import scipy.io
+import scipy.sparse
+
+import mossae_lab as ml
+
+
+def by_columns(images):
+    """Rows as MATLAB's ``image(:)'`` gives them."""
+    return np.array([image.T.ravel() for image in images], float)
+
+
+def write_mat_73(path, **arrays):
+    with h5py.File(path, "w", userblock_size=512) as file:
+        for name, values in arrays.items():
+            file[name] = values.T
+
+
+def write_mat_5(path, **arrays):
+    scipy.io.savemat(path, arrays)
+
+
+@pytest.mark.parametrize("write", [write_mat_5, write_mat_73])
+@pytest.mark.parametrize(
+    "arrays",
+    [
+        lambda d: {"X": by_columns(d.images) / 255, "Y": d.y[:, None].astype(float)},
+        lambda d: {"fea": by_columns(d.images), "gnd": d.y[None]},
+        lambda d: {"X": by_columns(d.images).T, "Y": np.eye(10)[d.y].T},
+        lambda d: {"images": np.moveaxis(d.images, 0, -1), "labels": d.y[:, None]},
+    ],
+)
+def test_matlab_images_are_upright(tmp_path, digits, assert_same, write, arrays):
+    write(tmp_path / "set.mat", **arrays(digits))
+    assert_same(ml.load_dataset(tmp_path / "set.mat"), digits)
+
+
+def test_matlab_sparse_pixels_and_cells_of_words(tmp_path, digits, assert_same):
+    words = np.array(["cat", "horse"] * 15, object)
+    write_mat_5(
+        tmp_path / "set.mat", fea=scipy.sparse.csc_array(by_columns(digits.images)), gnd=words
+    )
+    assert_same(ml.load_dataset(tmp_path / "set.mat"), digits.labelled(words))
+
+
+def test_oblong_images_need_their_shape_but_rows_do_not(tmp_path, digits):
+    path, images = tmp_path / "set.mat", digits.images[:, :6]
+    write_mat_5(path, X=by_columns(images), Y=digits.y % 2 * 2 - 1)
+    np.testing.assert_array_equal(ml.load_dataset(path, image_shape=(6, 8)).images, images)
+    data = ml.load_dataset(path)
+    assert data.split()[0].X.shape == (22, 48)
+    assert data.labels[:2].tolist() == ["−1", "+1"]
+    with pytest.raises(ValueError, match="image_shape"):
+        _ = data.images
+    with pytest.raises(ValueError, match="has 49 pixels, but a row has 48"):
+        ml.load_dataset(path, image_shape=(7, 7))
+
+
+@pytest.mark.parametrize(
+    "arrays",
+    [
+        lambda d: {"X": d.X, "y": d.y},
+        lambda d: {"arr_0": d.images[:, None], "arr_1": d.y.astype(str)},
+        lambda d: {"data": d.images[..., None], "target": 9 - d.y, "classes": list("9876543210")},
+    ],
+)
+def test_npz(tmp_path, digits, assert_same, arrays):
+    np.savez(tmp_path / "set.npz", **arrays(digits))
+    assert_same(ml.load_dataset(tmp_path / "set.npz"), digits)
+
+
+@pytest.mark.parametrize("names", [("{}/data", "{}/target"), ("x_{}", "y_{}"), ("{}_set_x", "{}Y")])
+def test_hdf5_keeps_its_split(tmp_path, digits, assert_same, names):
+    with h5py.File(tmp_path / "set.h5", "w") as file:
+        for part, data in {"test": digits[20:], "train": digits[:20]}.items():
+            file[names[0].format(part)], file[names[1].format(part)] = data.X, data.y
+    expected = ml.Dataset(digits.images, digits.y, is_test=np.arange(30) >= 20)
+    assert_same(ml.load_dataset(tmp_path / "set.h5"), expected)
+
+
+def test_refusals(tmp_path, digits):
+    np.savez(tmp_path / "names.npz", a=digits.X, b=digits.y)
+    np.savez(tmp_path / "counts.npz", X=digits.X, y=digits.y[:7])
+    np.savez(tmp_path / "pickle.npz", X=np.array([{}]))
+    with h5py.File(tmp_path / "huge.h5", "w") as file:
+        file.create_dataset("X", (10**6, 10**4), "u1", chunks=True)
+    write_mat_5(tmp_path / "cut.mat", X=digits.X)
+    (tmp_path / "cut.mat").write_bytes((tmp_path / "cut.mat").read_bytes()[:900])
+    (tmp_path / "text.h5").write_text("hello")
+    for name, message in {
+        "names.npz": r"arrays \['a', 'b'\]",
+        "counts.npz": "7 labels",
+        "pickle.npz": "Object arrays",
+        "huge.h5": "limit of 2,000,000,000",
+        "cut.mat": "damaged",
+        "text.h5": "damaged",
+    }.items():
+        with pytest.raises(ValueError, match=f"{name}.*{message}"):
+            ml.load_dataset(tmp_path / name)

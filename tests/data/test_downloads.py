@@ -1,0 +1,44 @@
+import hashlib
+import shutil
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+
+import mossae_lab as ml
+from mossae_lab.data.downloads import DOWNLOADS
+
+
+@pytest.fixture
+def server(tmp_path, folder_of, monkeypatch):
+    """Serves a small archive on loopback as the set "toy"."""
+    shutil.make_archive(tmp_path / "toy", "zip", folder_of("a/1.png", "b/1.png"))
+    checksum = hashlib.sha256((tmp_path / "toy.zip").read_bytes()).hexdigest()
+    monkeypatch.setenv("MOSSAE_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as own:
+        url = f"http://127.0.0.1:{own.server_port}/toy.zip?download=1"
+        monkeypatch.setitem(DOWNLOADS, "toy", {url: checksum})
+        threading.Thread(target=own.serve_forever, args=[0.01], daemon=True).start()
+        yield own
+        own.shutdown()
+
+
+def test_a_set_is_fetched_once(server, tmp_path):
+    assert ml.load_dataset("toy").class_names == ["a", "b"]
+    (tmp_path / "toy.zip").unlink()
+    assert ml.load_dataset("toy", size=3).image_shape == (3, 3)
+
+
+def test_a_wrong_checksum_leaves_nothing_in_the_cache(server, tmp_path):
+    (tmp_path / "toy.zip").write_text("a captive portal's page")
+    with pytest.raises(ValueError, match="does not match the known hash"):
+        ml.load_dataset("toy")
+    assert not [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
+
+
+def test_a_failed_connection_says_what_to_do(server):
+    server.RequestHandlerClass = lambda *_: None  # hangs up without an answer
+    with pytest.raises(ConnectionError, match="offline.*save it as .*toy.zip"):
+        ml.load_dataset("toy")
