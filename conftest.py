@@ -27,6 +27,13 @@ def _own_cache(tmp_path_factory):
     os.environ["MOSSAE_CACHE"] = str(tmp_path_factory.mktemp("cache"))
 
 
+@pytest.fixture(autouse=True)
+def _array_api_check(request, monkeypatch):
+    """One of scikit-learn's estimator checks skips itself without this variable."""
+    if "check_array_api" in request.node.name:
+        monkeypatch.setenv("SCIPY_ARRAY_API", "1")
+
+
 def pytest_collectstart(collector):
     """Trained figures differ in their last digits between processors; text must match exactly."""
     if hasattr(collector, "skip_compare"):

@@ -55,7 +55,7 @@ decode = Exercise(
     _square_layers,
     hints=["The last autoencoder to be trained made the deepest code, so its decoder goes first."],
     mistakes={
-        "The decoders ran in the order they were trained. Undo the last layer first.": _deepest_code,
+        "The decoders ran in the order they were trained. Undo the last one first.": _deepest_code,
         "Only one decoder ran.": lambda code, layers: _decode(code, layers[-1:]),
     },
 )

@@ -37,7 +37,7 @@ class TrainingLab(LiveModelLab):
     }
     estimator = Autoencoder
     restart_on, live = ("n_hidden", "activation", "solver"), ("learning_rate",)
-    opening_steps, steps_per_frame = 40, 3
+    opening_steps, steps_per_frame = 100, 3
 
     def controls(self) -> dict[str, w.Widget]:
         return {
@@ -154,20 +154,21 @@ class MorphLab(CodeLab):
     title = "From one image to another"
     panels = {"pick": "Click to choose the two ends", "now": "", "path": "The whole way"}
     grid = "pick now / path path"
-    columns, rows = "3fr 2fr", "3fr 2fr"
+    columns, rows = "3fr 2fr", "4fr 3fr"
     listens = {"pick": "click"}
     presets = {"Linear, like PCA": {"kind": "linear"}, "A tight code": {"n_hidden": 4}}
 
     def controls(self) -> dict[str, w.Widget]:
         return {
             "t": slider("t  share of the way", np.linspace(0, 1, 21).round(2).tolist(), 0.5),
-            "n_hidden": slider("k  units", (4, 9, 16, 36), 9),
+            "n_hidden": slider("k  units", (4, 9, 16, 36), 16),
             "kind": self.kinds(),
         }
 
     def prepare(self) -> None:
         self.offered = self.train.sample(24, self.seed)
-        self.ends = [0, len(self.offered) - 1]
+        distances = np.linalg.norm(self.offered.X - self.offered.X[0], axis=1)
+        self.ends = [0, int(distances.argmax())]
 
     def point(self, panel: str, pointer: Pointer) -> None:
         self.ends = [self.ends[1], pointer.index]

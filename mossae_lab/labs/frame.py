@@ -367,7 +367,7 @@ class Lab:
             self.pause()
 
     def _frame(self) -> bool:
-        """Train for one frame: flat out while steps are owed, else at a pace that can be watched."""
+        """Train for one frame: flat out while steps are owed, else slowly enough to watch."""
         if not (self.playing or self._owed):
             return False
         due = time.monotonic() + FRAME_SECONDS

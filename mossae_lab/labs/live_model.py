@@ -25,6 +25,7 @@ class LiveModelLab(Lab):
 
     estimator: ClassVar[type[Autoencoder]]
     live: ClassVar[tuple[str, ...]]
+    batch_size: ClassVar[int] = 128
     rows_code = "train.X"
 
     def parameters(self) -> dict[str, Any]:
@@ -37,7 +38,7 @@ class LiveModelLab(Lab):
         self.X_unseen = self.unseen.X
 
     def start(self) -> None:
-        fixed = {"epochs": WITHOUT_END, "anneal": False, "batch_size": 128}
+        fixed = {"epochs": WITHOUT_END, "anneal": False, "batch_size": self.batch_size}
         self.first = self.parameters() | fixed | {"random_state": self.seed}
         self.model = self.estimator(**self.first)
         self.steps = self.model.fit_steps(self.X)
@@ -71,7 +72,10 @@ class LiveModelLab(Lab):
         return rows.reshape(-1, *self.train.image_shape)
 
     def filters(self, most: int = 100) -> Html:
-        return images.sheet(self.as_images(self.model.coefs_[0].T[:most]), signed=True)
+        W = self.model.coefs_[0].T[:most]
+        # Filters that have decayed to nothing must not be magnified into noise.
+        floor = max(0.3, 5 / W.shape[1] ** 0.5 / (np.abs(W).max() + 1e-9))
+        return images.sheet(self.as_images(W), signed=True, floor=floor)
 
     def pairs(self, X: np.ndarray, rebuilt: np.ndarray, n: int) -> Html:
         shown = np.linspace(0, len(X) - 1, n).astype(int)

@@ -29,7 +29,8 @@ class SparseLab(LiveModelLab):
     grid = "filters rebuilt / filters activity / filters loss"
     columns, rows = "10fr 9fr", "5fr 8fr 9fr"
     presets = {
-        "Pen strokes": {"steps": 500},
+        "Pen strokes": {"steps": 1000},
+        "Whole digits": {"sparsity_target": 0.02, "steps": 500},
         "No sparsity": {"sparsity_weight": 0.0, "steps": 500},
         "Too sparse": {"sparsity_target": 0.005, "sparsity_weight": 10.0, "steps": 500},
         "No weight decay": {"weight_decay": 0.0, "steps": 500},
@@ -38,7 +39,7 @@ class SparseLab(LiveModelLab):
     estimator = SparseAutoencoder
     restart_on = ("n_hidden",)
     live = ("sparsity_target", "sparsity_weight", "weight_decay", "noise")
-    opening_steps, steps_per_frame = 150, 4
+    opening_steps, steps_per_frame = 400, 4
 
     def controls(self) -> dict[str, w.Widget]:
         return {
@@ -85,14 +86,14 @@ class EdgeLab(SparseLab):
     }
     restart_on = ("n_hidden", "whiten")
     live = ("sparsity_target", "sparsity_weight", "weight_decay")
-    opening_steps, steps_per_frame = 1500, 15
+    opening_steps, steps_per_frame, batch_size = 1500, 15, 256
 
     def controls(self) -> dict[str, w.Widget]:
         return {
-            "sparsity_target": slider("ρ  target activation", RHO, 0.03),
+            "sparsity_target": slider("ρ  target activation", RHO, 0.02),
             "sparsity_weight": slider("β  sparsity weight", BETA, 3.0),
             "weight_decay": slider("λ  weight decay", LAMBDA, 3e-3),
-            "n_hidden": slider("k  units (restarts)", (9, 16, 25, 49, 64, 100), 49),
+            "n_hidden": slider("k  units (restarts)", (9, 16, 25, 49, 64, 100), 25),
             "whiten": choice("input (restarts)", {"whitened": True, "raw pixels": False}, True),
         }
 
@@ -113,4 +114,4 @@ class EdgeLab(SparseLab):
         return "from mossae_lab.maths.whitening import whiten_patches\n\n" + super().code()
 
     def visible(self, rows: np.ndarray) -> np.ndarray:
-        return 0.5 + rows / 4 if self.values.whiten else rows
+        return 0.5 + rows / 2 if self.values.whiten else rows

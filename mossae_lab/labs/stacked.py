@@ -30,7 +30,7 @@ class StackLab(Lab):
         "Too sparse": {"sparsity_target": 0.02, "sparsity_weight": 3.0, "steps": 10_000},
     }
     restart_on = ("layer_sizes", "sparsity_target", "sparsity_weight")
-    opening_steps, steps_per_frame = 680, 8
+    opening_steps, steps_per_frame = 960, 8
 
     def controls(self) -> dict[str, w.Widget]:
         return {
@@ -131,7 +131,9 @@ class LabelsLab(Lab):
         stack = StackedSparseAutoencoder(
             (100, 64),
             sparsity_target=0.1,
-            sparsity_weight=0.3,
+            sparsity_weight=1.0,
+            weight_decay=3e-3,
+            epochs=12 if min(pool, len(self.train)) >= 5000 else None,
             noise=noise,
             finetune_epochs=0,
             random_state=self.seed,

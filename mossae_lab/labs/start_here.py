@@ -100,7 +100,8 @@ class DrawLab(Lab):
 
     def code(self) -> str:
         lines = [
-            f"x = np.frombuffer(bytes.fromhex({self.image().tobytes().hex()!r}), np.uint8)[None] / 255",
+            f"pixels = bytes.fromhex({self.image().tobytes().hex()!r})",
+            "x = np.frombuffer(pixels, np.uint8)[None] / 255",
             f"model = ml.{self.autoencoder(self.values.n_hidden)!r}.fit(train.X)",
             "h = model.transform(x)",
             "x_hat = model.inverse_transform(h)",

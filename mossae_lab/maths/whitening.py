@@ -14,8 +14,15 @@ def zca_matrix(X: np.ndarray, epsilon: float) -> np.ndarray:
     return ((U / np.sqrt(variances.clip(0) + floor)) @ U.T).astype(X.dtype)
 
 
+def normalise_contrast(X: np.ndarray, floor: float) -> np.ndarray:
+    """Each row less its brightness, over its contrast. ``floor`` keeps flat rows small."""
+    d = X.shape[1]  # on short rows, products are far faster than X.mean and X.var
+    X = X - X @ np.full((d, 1), 1 / d, X.dtype)
+    variance = np.einsum("ij,ij->i", X, X) / d
+    return X / np.sqrt(variance + floor**2)[:, None]
+
+
 def whiten_patches(X: np.ndarray, like: np.ndarray | None = None) -> np.ndarray:
-    """Take out each patch's brightness, then whiten as for the patches ``like`` (by default, X)."""
-    like = X if like is None else like
-    Z = zca_matrix(like - like.mean(axis=1, keepdims=True), epsilon=0.3)
-    return (X - X.mean(axis=1, keepdims=True)) @ Z
+    """Patches in 0…1, whitened as for the patches ``like`` (by default, X), to about −1…1."""
+    Z = zca_matrix(normalise_contrast(X if like is None else like, 0.03), epsilon=0.3)
+    return normalise_contrast(X, 0.03) @ Z / 2

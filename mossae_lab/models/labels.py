@@ -17,10 +17,12 @@ def _separate(y: ArrayLike | None, semi_supervised: bool) -> tuple[np.ndarray, n
     if y is None:
         raise ValueError("A classifier requires y to be passed, but the target y is None.")
     labels = column_or_1d(y, warn=True)
+    if labels.dtype.kind == "U" and isinstance(y, list | tuple):
+        labels = np.array(y, object).ravel()  # else NumPy turns a NaN among strings into "nan"
     if labels.dtype.kind in "OU":
         known = ~(pd.isna(labels) | pd.Series(labels).isin([UNLABELLED, str(UNLABELLED)]).values)
         present = labels[known]
-        if not all(isinstance(label, str) for label in present):
+        if not all(isinstance(label, str) for label in present):  # numbers, with None for gaps
             present = np.array(present.tolist())
         return present, known
     assert_all_finite(labels, input_name="y")

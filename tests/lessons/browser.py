@@ -35,7 +35,7 @@ def jupyterlab(folder, dark=False, command=(sys.executable, "-m", "mossae_lab"))
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(json.dumps(values))
         places = ("JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR")
-        env = os.environ | dict.fromkeys(places, name) | {"TQDM_DISABLE": "1"}
+        env = os.environ | dict.fromkeys([*places, "MOSSAE_CACHE"], name) | {"TQDM_DISABLE": "1"}
         options = ["--no-browser", "--allow-root", "--port=0", "--expose-app-in-browser"]
         with (home / "log").open("w") as log:
             process = subprocess.Popen([*command, str(folder), *options], env=env, stderr=log)
@@ -187,10 +187,11 @@ def write_notebook(path, *sources):
     return path
 
 
-def small_copy(lesson, folder, n_train=200):
-    """The lesson with few training images, written to ``folder``. Returns its name there."""
+def copy_with(lesson, folder, *last_cells, **parameters):
+    """Write the lesson to ``folder`` with other parameters and more cells, and return its name."""
     notebook = nbformat.read(lesson, 4)
     cell = next(c for c in notebook.cells if "parameters" in c.metadata.get("tags", ()))
-    cell.source += f"\nn_train = {n_train}"
-    nbformat.write(notebook, folder / f"small_{lesson.name}")
-    return f"small_{lesson.name}"
+    cell.source += "".join(f"\n{name} = {value!r}" for name, value in parameters.items())
+    notebook.cells += map(nbformat.v4.new_code_cell, last_cells)
+    nbformat.write(notebook, folder / f"copy_of_{lesson.name}")
+    return f"copy_of_{lesson.name}"

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from mossae_lab.course import lessons
-from tests.lessons.browser import small_copy, write_notebook
+from tests.lessons.browser import copy_with, write_notebook
 
 SEVEN = [(0.25, 0.22), (0.75, 0.2), (0.6, 0.5), (0.45, 0.85)]
 ONE = [(0.52, 0.15), (0.48, 0.85)]
@@ -16,7 +16,7 @@ SPARSE = "from mossae_lab.labs.sparse import SparseLab\nSparseLab(n_train=500)"
 
 @pytest.mark.parametrize("lesson", lessons(), ids=lambda path: path.stem)
 def test_lesson_runs_and_its_labs_fit_the_screen(server, lesson):
-    with server.open(small_copy(lesson, server.folder)) as notebook:
+    with server.open(copy_with(lesson, server.folder, n_train=200)) as notebook:
         labs = list(notebook.run_all().labs())
         assert labs
         window = notebook.page.locator(".jp-Notebook").bounding_box()
@@ -66,10 +66,10 @@ def test_play_drag_pause_rerun_and_reload(server):
 
         lab.press("Play")
         notebook.run_cell(0)
-        expect(lab.status).to_contain_text("Step 150 ")
+        expect(lab.status).to_contain_text("Step 400 ")
         lab = notebook.lab()
         lab.press("Play")
-        expect(lab.status).not_to_contain_text("Step 150 ")
+        expect(lab.status).not_to_contain_text("Step 400 ")
         notebook.run_cell(1)
         expect(notebook.page.locator(".jp-OutputArea-output").last).to_have_text("1")
         lab.press("Pause")
