@@ -2,6 +2,7 @@
 
 from mossae_lab.models.gradient_features import BagOfSIFTWords, HOGFeatures
 from mossae_lab.models.manifolds import DiffusionMap, LandmarkIsomap, StochasticProximityEmbedding
+from mossae_lab.models.transductive_svm import TransductiveSVM
 
 __all__ = [
     "BagOfSIFTWords",
@@ -9,4 +10,5 @@ __all__ = [
     "HOGFeatures",
     "LandmarkIsomap",
     "StochasticProximityEmbedding",
+    "TransductiveSVM",
 ]

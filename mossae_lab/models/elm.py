@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
-from sklearn.utils import check_random_state, gen_batches
+from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mossae_lab.maths import ridge
@@ -16,11 +16,11 @@ from mossae_lab.models.indicators import (
     IndicatorRegressionMixin,
     best_trial,
     candidate_Cs,
-    check_counts,
     column_moments,
     judge,
     judging_weights,
 )
+from mossae_lab.models.training import require_count, seeded
 from mossae_lab.progress import progress
 
 BLOCK_ROWS = 2048
@@ -64,7 +64,7 @@ class ELMClassifier(IndicatorRegressionMixin, BaseEstimator):
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Learn from the rows that have a label. A weight of w counts as w copies of a row."""
-        check_counts(self, "n_hidden")
+        require_count("n_hidden", self.n_hidden)
         Cs = candidate_Cs(self.C, self.n_hidden)
         X, rows, T, weights = self._training_rows(X, y, sample_weight)
         # With few rows a unit, HᵀH is nearly singular and needs all the digits it can get.
@@ -95,7 +95,7 @@ class ELMClassifier(IndicatorRegressionMixin, BaseEstimator):
 
     def _draw_layer(self, mean: np.ndarray, variance: np.ndarray, dtype: np.dtype) -> None:
         """Units whose inputs vary by about 1 over the data, and which bend where the data lies."""
-        generator = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        generator = seeded(self.random_state)
         draws = generator.random((len(mean) + 1, self.n_hidden), np.float32).astype(dtype)
         draws -= 0.5
         draws *= 12**0.5  # unit variance

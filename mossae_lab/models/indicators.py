@@ -18,14 +18,6 @@ BLOCK_ENTRIES = 2**26  # of a matrix that is not kept whole
 Choice = float | Sequence[float] | np.ndarray | str | None
 
 
-def check_counts(model: Any, *names: str) -> None:
-    """Refuse any of these parameters that is not a whole number from 1 up."""
-    for name in names:
-        value = getattr(model, name)
-        if not (isinstance(value, int | np.integer) and value > 0):
-            raise ValueError(f"{name} must be a whole number from 1 up, not {value!r}.")
-
-
 def positive_numbers(name: str, value: Any) -> list[float]:
     """A parameter that is one positive number or several, as a list."""
     numbers = np.ravel(value)

@@ -18,11 +18,11 @@ from mossae_lab.models.indicators import (
     IndicatorRegressionMixin,
     best_trial,
     candidate_Cs,
-    check_counts,
     judge,
     judging_weights,
 )
 from mossae_lab.models.kernel_choice import Kernel, candidate_kernels
+from mossae_lab.models.training import require_count
 from mossae_lab.progress import progress
 
 
@@ -63,7 +63,7 @@ class KernelELM(IndicatorRegressionMixin, BaseEstimator):
     leave_one_out_ : list of dict
         Each setting that was tried, with its ``squared_error`` and ``accuracy``.
     left_out_rows_, left_out_scores_ : arrays
-        About 1,000 training rows at most, and each one's scores from a fit without it.
+        Up to 1,000 random training rows, and each one's scores from a fit without it.
 
     References
     ----------
@@ -86,7 +86,7 @@ class KernelELM(IndicatorRegressionMixin, BaseEstimator):
         gamma: Choice = None,
         scale: Choice = None,
         *,
-        scale_factors: Sequence[float] = (0.5, 1.0, 2.0),
+        scale_factors: Sequence[float] = (1.0, 2.0, 4.0),
         scale_weights: Sequence[float] | None = None,
         degree: int = 3,
         max_search_rows: int = 3000,
@@ -106,7 +106,8 @@ class KernelELM(IndicatorRegressionMixin, BaseEstimator):
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Learn from the rows that have a label. A weight of w counts as w copies of a row."""
-        check_counts(self, "degree", "max_search_rows", "max_exact_rows", "cell_rows")
+        for name in ("degree", "max_search_rows", "max_exact_rows", "cell_rows"):
+            require_count(name, getattr(self, name))
         X, rows, T, weights = self._training_rows(X, y, sample_weight)
         if self.kernel == "precomputed" and X.shape[0] != X.shape[1]:
             raise ValueError(f"A precomputed Gram matrix must be square, but X is {X.shape}.")
@@ -164,7 +165,8 @@ class KernelELM(IndicatorRegressionMixin, BaseEstimator):
         weights: np.ndarray,
     ) -> None:
         """Settle the kernel's width and C."""
-        Cs, best, self.leave_one_out_ = candidate_Cs(self.C), 0, []
+        Cs, best = candidate_Cs(self.C), 0
+        self.leave_one_out_: list[dict[str, Any]] = []
         if len(Cs) * len(kernels) > 1:
             say = judging_weights(T, weights)
             for kernel in progress(kernels, "Leave-one-out", len(kernels)):
@@ -192,20 +194,23 @@ class KernelELM(IndicatorRegressionMixin, BaseEstimator):
         return scores
 
     def _solve_cells(self, T: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Solve every cell. Returns some rows from the heart of each, and their left-out scores."""
+        """Solve every cell. Returns a sample of the rows, and their left-out scores."""
         from mossae_lab.models.cells import Cells  # scikit-learn's clustering is slow to import
 
         self.cells_ = Cells.cover(self.X_fit_, min(self.cell_rows, self.max_exact_rows))
-        n_cells, size = self.cells_.rows.shape
-        n_left_out = max(1, min(LEFT_OUT_ROWS // n_cells, size // 20))
-        solutions = [
-            ridge.solve_kernel_elm(
-                self.kernel_.gram(self.X_fit_, rows), T[rows], self.C_, weights[rows], n_left_out
-            )
-            for rows in progress(self.cells_.rows, "Solving cells", n_cells)
-        ]
-        self.dual_coef_ = np.stack([A for A, _ in solutions])
-        return self.cells_.rows[:, -n_left_out:].ravel(), np.vstack([s for _, s in solutions])
+        # The first rows are a fair sample, and each stands at the end of its nearest cell.
+        homes = self.cells_.shares(self.X_fit_[:LEFT_OUT_ROWS]).argmax(axis=1)
+        solutions, left_out, scores = [], [], []
+        for cell, rows in enumerate(progress(self.cells_.rows, "Solving", len(self.cells_.rows))):
+            count = int(np.sum(homes == cell)) or 1
+            gram = self.kernel_.gram(self.X_fit_, rows)
+            A, last_scores = ridge.solve_kernel_elm(gram, T[rows], self.C_, weights[rows], count)
+            solutions.append(A)
+            sampled = rows[-count:] < LEFT_OUT_ROWS
+            left_out.append(rows[-count:][sampled])
+            scores.append(last_scores[sampled])
+        self.dual_coef_ = np.stack(solutions)
+        return np.concatenate(left_out), np.vstack(scores)
 
     def _expand(self, X: np.ndarray, members: np.ndarray, A: np.ndarray) -> np.ndarray:
         blocks = gen_batches(len(X), max(1, BLOCK_ENTRIES // (len(members) + 4 * X.shape[1])))

@@ -34,7 +34,7 @@ def test_matches_kernel_ridge(kernel):
     ("name", "kernel"),
     [
         ("wavelet", lambda A: wavelet_kernel(A, X, 9)),
-        ("multiscale_wavelet", lambda A: multiscale_wavelet_kernel(A, X, [4.5, 9, 18])),
+        ("multiscale_wavelet", lambda A: multiscale_wavelet_kernel(A, X, [9, 18, 36])),
     ],
 )
 def test_wavelets_match_kernel_ridge(name, kernel):
@@ -148,6 +148,7 @@ def test_cells_come_close_to_the_exact_solution():
     assert (exact.solver_, local.solver_) == ("exact", "local")
     assert np.mean(local.predict(DIGITS[test]) == exact.predict(DIGITS[test])) > 0.98
     assert np.abs(local.class_scores(DIGITS[test]) - exact.class_scores(DIGITS[test])).mean() < 0.02
+    assert sorted(local.left_out_rows_) == sorted(local.support_[:1000])
     assert np.mean(local.left_out_scores_.argmax(1) == DIGIT[local.left_out_rows_]) > 0.95
 
 
