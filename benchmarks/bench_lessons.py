@@ -18,10 +18,14 @@ from tests.lessons.browser import copy_with, jupyterlab
 STOPWATCH = """box => {
     const watch = window.watch = {start: 0, first: new Map(), last: 0};
     for (const kind of ["keydown", "pointerdown"])
-        box.addEventListener(kind, () => { watch.start = performance.now(); watch.first.clear(); }, true);
+        box.addEventListener(kind, () => {
+            watch.start = performance.now();
+            watch.first.clear();
+        }, true);
     new MutationObserver(changes => requestAnimationFrame(() => {
         watch.last = performance.now() - watch.start;
-        for (const {target} of changes) if (!watch.first.has(target)) watch.first.set(target, watch.last);
+        for (const {target} of changes)
+            if (!watch.first.has(target)) watch.first.set(target, watch.last);
     })).observe(box, {subtree: true, attributeFilter: ["data-painted"]});
 }"""
 PEAK_MEMORY = "import resource; print(resource.getrusage(0).ru_maxrss // 1024)"
@@ -84,7 +88,7 @@ def rows():
     start = time.perf_counter()
     with tempfile.TemporaryDirectory() as folder, jupyterlab(folder) as server:
         with server.open(lessons()[0].name):
-            yield f"From `mossae-lab` to lesson 00 with a kernel: {time.perf_counter() - start:.1f} s."
+            yield f"`mossae-lab` to a live lesson: {time.perf_counter() - start:.1f} s."
         for lesson in chosen:
             with server.open(
                 copy_with(lesson, Path(folder), PEAK_MEMORY, **parameters)

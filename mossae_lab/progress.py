@@ -1,5 +1,6 @@
 """Progress of long work: a bar with the time left, or a report to whoever is listening."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -17,6 +18,8 @@ def progress(items: Iterable[T], description: str, total: int) -> Iterator[T]:
         for done, item in enumerate(items):
             listener(description, done / max(total, 1))
             yield item
+    elif os.environ.get("TQDM_DISABLE"):  # tqdm's notebook bar ignores it
+        yield from items
     else:
         from tqdm.auto import tqdm  # in a notebook this loads ipywidgets
 

@@ -140,7 +140,7 @@ class Exercise:
             return f"{what} {named.get(f'{factor:.3g}', f'is {factor:.3g} times the true one')}."
         worst = np.unravel_index(np.abs(values - want).argmax(), want.shape)
         where = f" at index {[int(i) for i in worst]}" * bool(worst)
-        return f"{what} is {values[worst]:z.6g}{where} on a test case, but should be {want[worst]:.6g}."
+        return f"{what} is {values[worst]:z.6g}{where} in a test, but should be {want[worst]:.6g}."
 
 
 def _numbers(value: Any) -> np.ndarray | None:

@@ -23,7 +23,7 @@ MARKS = {
     "chosen": (BLUE, ""),
     "": ("transparent", ""),
 }
-LETTER_WIDTH = 7  # pixels
+LETTER_WIDTH = 8  # pixels
 
 
 def to_rgb(images: ArrayLike, signed: bool = False, floor: float = 0.0) -> np.ndarray:

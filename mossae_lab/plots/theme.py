@@ -30,7 +30,13 @@ TEMPLATE = go.layout.Template(
         "plot_bgcolor": "rgba(0,0,0,0)",
         "hovermode": "closest",
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
-        "title": {"x": 0, "xref": "paper", "y": 1, "pad": {"t": 8}, "font": {"size": 14}},
+        "title": {
+            "x": 0,
+            "xref": "paper",
+            "y": 1,
+            "pad": {"t": 8},
+            "font": {"size": 14, "weight": 600},
+        },
         "xaxis": _AXIS,
         "yaxis": _AXIS,
     }
