@@ -1,6 +1,6 @@
 """A set of images with their labels, and the ways to divide it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -128,7 +128,7 @@ class Dataset:
             **{"images": self._pixels, **{f: getattr(self, f) for f in fields}} | changes
         )
 
-    def labelled(self, labels: Iterable[Any]) -> "Dataset":
+    def labelled(self, labels: Any) -> "Dataset":
         """The same images with these labels: a name, a number or ``None`` for each image."""
         y, class_names = number_classes(labels)
         return self._with(y=y, class_names=class_names)

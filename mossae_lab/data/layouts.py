@@ -39,6 +39,8 @@ def read_folder(folder: Path, size: Size | None, color: bool | None) -> Dataset:
     }
     for table in filter(_is_label_table, files):
         prefix = table[: -len("labels.csv")]
+        if not any(name.startswith(prefix) for name in names):  # such as annotations/labels.csv
+            prefix = ""
         rows = {name[len(prefix) :]: i for i, name in enumerate(names) if name.startswith(prefix)}
         listed, missing = read_labels(folder / table, list(rows))
         for name, row in rows.items():

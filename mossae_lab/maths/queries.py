@@ -1,0 +1,33 @@
+"""Which images are most worth a label, and how little a few labels can prove."""
+
+import numpy as np
+
+
+def doubt(P: np.ndarray) -> np.ndarray:
+    """One minus the margin between the two likeliest classes, for each row of probabilities."""
+    ranked = np.sort(P, axis=1)
+    return 1 - (ranked[:, -1] - ranked[:, -2])
+
+
+def most_useful(K: np.ndarray, covered: np.ndarray, u: np.ndarray, count: int) -> list[int]:
+    """The rows, best first, that stand for most of what is doubtful and has no label near it.
+
+    K (n, n) holds likenesses from 0 to 1, ``covered`` (n,) each row's likeness to the nearest
+    labelled image, and u (n,) each row's doubt.
+    """
+    chosen: list[int] = []
+    for _ in range(min(count, len(K))):
+        # gain_i = Σ_j u_j max(K_ij − c_j, 0)
+        gain = np.maximum(K - covered, 0) @ u
+        gain[chosen] = -1
+        chosen.append(int(gain.argmax()))
+        covered = np.maximum(covered, K[chosen[-1]])
+    return chosen
+
+
+def wilson_interval(right: int, n: int, z: float = 1.96) -> tuple[float, float]:
+    """The accuracies that could plausibly give ``right`` of ``n``. z = 1.96 covers 95%."""
+    p = right / n
+    centre = p + z**2 / (2 * n)
+    half = z * np.sqrt(p * (1 - p) / n + z**2 / (4 * n**2))
+    return (centre - half) / (1 + z**2 / n), (centre + half) / (1 + z**2 / n)
