@@ -4,7 +4,6 @@ T, (n, classes), holds the class indicators. A row of weight w counts as w copie
 """
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 from scipy import linalg
@@ -32,17 +31,14 @@ def smallest_ridge(gram: np.ndarray) -> float:
     return float(np.finfo(gram.dtype).eps ** (2 / 3) * (gram.diagonal().mean() or 1))
 
 
-def normal_equations(blocks: Iterable[tuple[np.ndarray, ...]]) -> tuple[np.ndarray, np.ndarray]:
-    """HᵀH and HᵀT, summed over blocks of rows (H, T, weights)."""
-    gram: Any = 0
-    moments: Any = 0
-    for H, T, weights in blocks:
-        if (weights != 1).any():
-            root = np.sqrt(weights, dtype=H.dtype)[:, None]
-            H, T = root * H, root * T
-        gram += H.T @ H
-        moments += H.T @ T
-    return gram, moments
+def normal_equations(
+    H: np.ndarray, T: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """HᵀH and HᵀT. Those of separate blocks of rows add up."""
+    if (weights != 1).any():
+        root = np.sqrt(weights, dtype=H.dtype)[:, None]
+        H, T = root * H, root * T
+    return H.T @ H, H.T @ T
 
 
 def solve_elm(

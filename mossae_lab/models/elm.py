@@ -9,6 +9,8 @@ from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mossae_lab.maths import ridge
+from mossae_lab.maths.random_layer import hidden_layer, random_weights
+from mossae_lab.maths.tiles import on_all_cores
 from mossae_lab.models.indicators import (
     FLOATS,
     LEFT_OUT_ROWS,
@@ -19,11 +21,11 @@ from mossae_lab.models.indicators import (
     column_moments,
     judge,
     judging_weights,
+    sum_normal_equations,
 )
 from mossae_lab.models.training import require_count, seeded
-from mossae_lab.progress import progress
 
-BLOCK_ROWS = 2048
+CALIBRATION_ROWS = 300  # enough for the probabilities, where C needs no choosing
 
 
 class ELMClassifier(IndicatorRegressionMixin, BaseEstimator):
@@ -69,14 +71,11 @@ class ELMClassifier(IndicatorRegressionMixin, BaseEstimator):
         X, rows, T, weights = self._training_rows(X, y, sample_weight)
         # With few rows a unit, HᵀH is nearly singular and needs all the digits it can get.
         dtype = X.dtype if len(rows) > 2 * self.n_hidden else np.dtype(float)
-        self._draw_layer(*column_moments(X, np.bincount(rows, weights, len(X))), dtype)
+        sample = slice(LEFT_OUT_ROWS)
+        self._draw_layer(*column_moments(X[rows[sample]], weights[sample]), dtype)
 
-        blocks = list(gen_batches(len(rows), BLOCK_ROWS))
-        gram, moments = ridge.normal_equations(
-            (self._hidden(X[rows[block]]), T[block], weights[block])
-            for block in progress(blocks, "Hidden layer", len(blocks))
-        )
-        last = slice(-LEFT_OUT_ROWS, None)
+        gram, moments = sum_normal_equations(lambda block: self._hidden(X[rows[block]]), T, weights)
+        last = slice(-LEFT_OUT_ROWS if len(Cs) > 1 else -CALIBRATION_ROWS, None)
         H, say = self._hidden(X[rows[last]]), judging_weights(T, weights)[last]
         solutions, scores = ridge.solve_elm(gram, moments, Cs, H, T[last], weights[last])
         self.leave_one_out_ = judge(Cs, scores, T[last], say)
@@ -90,19 +89,18 @@ class ELMClassifier(IndicatorRegressionMixin, BaseEstimator):
         """H B for each row, (n, classes)."""
         check_is_fitted(self)
         X = validate_data(self, X, dtype=FLOATS, reset=False)
-        blocks = gen_batches(len(X), BLOCK_ROWS)
-        return np.vstack([self._hidden(X[block]) @ self.coefs_[1] for block in blocks])
+        blocks = list(gen_batches(len(X), 512))
+        return np.vstack(on_all_cores(lambda rows: self._hidden(X[rows]) @ self.coefs_[1], blocks))
 
     def _draw_layer(self, mean: np.ndarray, variance: np.ndarray, dtype: np.dtype) -> None:
-        """Units whose inputs vary by about 1 over the data, and which bend where the data lies."""
-        generator = seeded(self.random_state)
-        draws = generator.random((len(mean) + 1, self.n_hidden), np.float32).astype(dtype)
-        draws -= 0.5
-        draws *= 12**0.5  # unit variance
-        W = draws[1:] / (float(variance.sum()) ** 0.5 or 1)
-        self.coefs_, self.intercept_ = [W], draws[0] - mean @ W
+        """Units whose inputs have variance ½ over the data, and which bend where the data lies."""
+        rng = seeded(self.random_state)
+        W = random_weights(len(mean), self.n_hidden, rng).astype(dtype)
+        W /= float(2 * variance.sum()) ** 0.5 or 1
+        self.coefs_ = [W]
+        self.intercept_ = rng.standard_normal(self.n_hidden).astype(dtype) - mean @ W
 
     def _hidden(self, X: np.ndarray) -> np.ndarray:
-        H = X.astype(self.intercept_.dtype, copy=False) @ self.coefs_[0]
-        H += self.intercept_
-        return np.tanh(H, out=H)
+        return hidden_layer(
+            X.astype(self.intercept_.dtype, copy=False), self.coefs_[0], self.intercept_
+        )

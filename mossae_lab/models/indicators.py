@@ -1,15 +1,19 @@
 """What the two extreme learning machines share: weighted rows in, class scores out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import softmax
+from sklearn.utils import gen_batches, gen_even_slices
 from sklearn.utils.validation import _check_sample_weight, validate_data
 
+from mossae_lab.maths.ridge import normal_equations
+from mossae_lab.maths.tiles import on_all_cores
 from mossae_lab.models.labels import UNLABELLED, LabelledScoreMixin, encode_labels
+from mossae_lab.progress import progress
 
 FLOATS = [np.float64, np.float32]
 LEFT_OUT_ROWS = 1000  # enough to calibrate the probabilities
@@ -73,12 +77,40 @@ class IndicatorRegressionMixin(LabelledScoreMixin):
         usable = np.flatnonzero((codes != UNLABELLED) & (weights > 0))
         if not usable.size:
             raise ValueError("Every labelled row has a weight of zero. Give one some weight.")
-        copy_of, _ = pd.factorize(np.array([hash((X[i].tobytes(), codes[i])) for i in usable]))
+        copy_of, _ = pd.factorize(_fingerprints(X, codes)[usable])
         _, first = np.unique(copy_of, return_index=True)
         order = np.random.default_rng(0).permutation(len(first))
         rows = usable[first[order]]
         T = (codes[rows, None] == np.arange(len(self.classes_))).astype(X.dtype)
         return X, rows, T, np.bincount(copy_of, weights[usable])[order]
+
+
+def _fingerprints(X: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Numbers that are equal only for rows that are the same and have the same label."""
+    # A cheap weighted sum clears most rows; only those that share one are read in full.
+    sums = np.einsum("ij,j->i", X, np.sqrt(np.arange(2, X.shape[1] + 2, dtype=X.dtype)))
+    prints = np.arange(len(X))
+    for row in np.flatnonzero(pd.Index(sums).duplicated(keep=False)):
+        prints[row] = hash((X[row].tobytes(), codes[row]))
+    return prints
+
+
+def sum_normal_equations(
+    hidden: Callable[[slice], np.ndarray], T: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """HᵀH and HᵀT, where ``hidden(rows)`` gives H a block at a time."""
+
+    def of_block(rows: slice) -> tuple[np.ndarray, np.ndarray]:
+        return normal_equations(hidden(rows), T[rows], weights[rows])
+
+    blocks = list(gen_even_slices(len(T), 1 if len(T) < 2000 else 4 * -(-len(T) // 12_000)))
+    rounds = list(gen_batches(len(blocks), 4))
+    totals: list[Any] = [0, 0]
+    for some in progress(rounds, "Hidden layer", len(rounds)):
+        for gram, moments in on_all_cores(of_block, blocks[some]):
+            totals[0] += gram
+            totals[1] += moments
+    return totals[0], totals[1]
 
 
 def judging_weights(T: np.ndarray, weights: np.ndarray) -> np.ndarray:

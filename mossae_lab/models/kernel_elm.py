@@ -20,6 +20,7 @@ from mossae_lab.models.indicators import (
     candidate_Cs,
     judge,
     judging_weights,
+    sum_normal_equations,
 )
 from mossae_lab.models.kernel_choice import Kernel, candidate_kernels
 from mossae_lab.models.training import require_count
@@ -183,10 +184,7 @@ class KernelELM(IndicatorRegressionMixin, BaseEstimator):
     def _solve_primal(self, T: np.ndarray, weights: np.ndarray, left_out: np.ndarray) -> np.ndarray:
         """A linear kernel is an ELM whose hidden layer is X itself."""
         X = self.X_fit_
-        blocks = gen_batches(len(X), 4096)
-        gram, moments = ridge.normal_equations(
-            (X[b].astype(float), T[b], weights[b]) for b in blocks
-        )
+        gram, moments = sum_normal_equations(lambda block: X[block].astype(float), T, weights)
         (self.dual_coef_,), (scores,) = ridge.solve_elm(
             gram, moments, [self.C_], X[left_out], T[left_out], weights[left_out]
         )

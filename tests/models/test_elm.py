@@ -19,9 +19,10 @@ def hidden(model, rows):
     return np.tanh(rows @ model.coefs_[0] + model.intercept_)
 
 
-def test_matches_ridge_on_the_hidden_layer_over_several_blocks():
+@pytest.mark.parametrize("d", [5, 301])
+def test_matches_ridge_on_the_hidden_layer_over_several_blocks(d):
     random = np.random.default_rng(0)
-    rows, labels, weights = random.random((5000, 5)), np.arange(5000) % 3, random.random(5000)
+    rows, labels, weights = random.random((5000, d)), np.arange(5000) % 3, random.random(5000)
     model = ELMClassifier(20, C=2, random_state=0).fit(rows, labels, weights)
     oracle = Ridge(1 / 2, fit_intercept=False).fit(hidden(model, rows), np.eye(3)[labels], weights)
     assert np.allclose(model.decision_function(rows), oracle.predict(hidden(model, rows)))
