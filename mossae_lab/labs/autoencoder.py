@@ -161,14 +161,13 @@ class MorphLab(CodeLab):
     def controls(self) -> dict[str, w.Widget]:
         return {
             "t": slider("t  share of the way", np.linspace(0, 1, 21).round(2).tolist(), 0.5),
-            "n_hidden": slider("k  units", (4, 9, 16, 36), 16),
+            "n_hidden": slider("k  units", (4, 9, 16, 36), 9),
             "kind": self.kinds(),
         }
 
     def prepare(self) -> None:
         self.offered = self.train.sample(24, self.seed)
-        distances = np.linalg.norm(self.offered.X - self.offered.X[0], axis=1)
-        self.ends = [0, int(distances.argmax())]
+        self.ends = [len(self.offered) // 8, len(self.offered) * 5 // 12]
 
     def point(self, panel: str, pointer: Pointer) -> None:
         self.ends = [self.ends[1], pointer.index]

@@ -4,10 +4,10 @@ import numpy as np
 
 
 def zca_matrix(X: np.ndarray, epsilon: float) -> np.ndarray:
-    """Z = U (Λ + ε λ̄)^(−½) Uᵀ, where Cov(X) = U Λ Uᵀ and λ̄ is the mean of Λ.
+    """Z = U (Λ + ε mean(Λ))^(−½) Uᵀ, where Cov(X) = U Λ Uᵀ.
 
     The columns of XZ are uncorrelated, with variance 1, except in directions whose variance was
-    below ε λ̄: those are mostly noise, and stay small.
+    below ε times the mean: those are mostly noise, and stay small.
     """
     variances, U = np.linalg.eigh(np.atleast_2d(np.cov(X, rowvar=False)))
     floor = epsilon * variances.mean() + 1e-12

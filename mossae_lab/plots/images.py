@@ -127,7 +127,8 @@ def gallery(
     tiles = to_rgb(images, signed)
     _, h, w, _ = tiles.shape
     n_rows = math.ceil(len(tiles) / columns)
-    width = f"min(100cqw/{columns} - 8px,(100cqh/{n_rows} - 24px)*{w / h:.3f})"
+    below = 9 + 15 * max(1 + str(caption).count("\n") for caption in captions)
+    width = f"min(100cqw/{columns} - 8px,(100cqh/{n_rows} - {below}px)*{w / h:.3f})"
     cells = []
     for i, (tile, caption) in enumerate(zip(tiles, captions, strict=True)):
         colour, sign = MARKS[marks[i] if marks else ""]
@@ -138,7 +139,7 @@ def gallery(
             f'<img src="{data_uri(tile)}" alt="" draggable="false" style="display:block;margin:0;'
             f"width:100%;box-sizing:border-box;border:3px solid {colour};border-radius:4px;"
             f'image-rendering:{"pixelated" if max(h, w) <= 32 else "auto"}">'
-            f'<div style="font-size:11px;line-height:15px;white-space:nowrap;overflow:hidden;'
+            f'<div style="font-size:11px;line-height:15px;white-space:pre;overflow:hidden;'
             f'text-overflow:ellipsis">{text}</div></div>'
         )
     grid = f"display:grid;grid-template-columns:repeat({columns},auto);gap:2px;width:fit-content"
