@@ -7,6 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from mossae_lab.maths.activations import sigmoid
+from mossae_lab.maths.whitening import normalise_contrast
 
 
 def patches_of(maps: np.ndarray, size: int) -> np.ndarray:
@@ -14,14 +15,6 @@ def patches_of(maps: np.ndarray, size: int) -> np.ndarray:
     margin = ((size - 1) // 2, size // 2)
     padded = np.pad(maps, [(0, 0), margin, margin, (0, 0)], mode="edge")
     return np.moveaxis(sliding_window_view(padded, (size, size), axis=(1, 2)), 3, -1)
-
-
-def normalise_contrast(x: np.ndarray, floor: float) -> np.ndarray:
-    """(x − mean) / √(variance + floor) for each row. The floor keeps flat patches flat."""
-    d = x.shape[1]
-    x = x - x @ np.full((d, 1), 1 / d, x.dtype)
-    x /= np.sqrt(np.einsum("ij,ij->i", x, x) / d + floor)[:, None]
-    return x
 
 
 def slide(maps: np.ndarray, filters: np.ndarray, b: np.ndarray, floor: float) -> np.ndarray:
@@ -39,7 +32,7 @@ def pooling_weights(length: int, cells: int) -> np.ndarray:
     position = (np.arange(length) + 0.5) * cells / length  # in cells
     distance = position - (np.arange(cells)[:, None] + 0.5)
     weights = np.exp(-0.5 * (distance / 0.42) ** 2)
-    weights[weights < 1e-6] = 0  # tiny numbers are slow, and add nothing
+    weights[weights < 1e-6] = 0  # tiny numbers add nothing, and are slow to multiply
     return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 
 

@@ -1,7 +1,8 @@
-"""The recommended road from images to labels: learned features and a kernel ELM."""
+"""The recommended road from images to labels: learned features, and a kernel ELM on them."""
 
 import math
-from os import PathLike
+from collections.abc import Callable
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -9,100 +10,225 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.stats import binomtest
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.utils import check_consistent_length, gen_batches
 from sklearn.utils.validation import check_is_fitted
 
 from mossae_lab.data.dataset import Dataset
-from mossae_lab.data.loading import load_dataset
-from mossae_lab.maths import ridge
 from mossae_lab.models.cnn import CNNFeatures
+from mossae_lab.models.color_texture import ColorTextureFeatures
+from mossae_lab.models.image_input import as_dataset
+from mossae_lab.models.joined_views import JoinedViews
 from mossae_lab.models.kernel_elm import KernelELM
 from mossae_lab.models.labels import encode_labels
 from mossae_lab.models.patch_autoencoder import PatchAutoencoder
+from mossae_lab.models.self_training import self_train
+from mossae_lab.models.training import require
+from mossae_lab.progress import progress, reporting_to
+
+THUMBNAIL_PIXELS = 40 * 40
+GAMMA = 0.25  # for features with a total variance of 1
+LARGE_SET = 12_000  # past this many images, wide features are reduced
+BLOCK_IMAGES = 2500
+LEAST_POOL, POOL = 20, 2000  # the fewest and the most unlabelled images to guess labels for
+PLENTY_OF_LABELS = 1000  # past which guesses add nothing
 
 
 class ImageClassifier(ClassifierMixin, BaseEstimator):
-    """Learns features from all the images, and a kernel ELM from those with labels."""
+    """Learns features from all the images, and a kernel ELM from those that have labels.
 
-    def __init__(self, features: Any = "patches", *, C: float = 50.0, random_state: Any = 0):
+    ``X`` is a ``Dataset``, anything that ``load_dataset`` takes (a folder, one file), an array of
+    images, one image, or a list of files or images. ``y`` is needed only where ``X`` has no labels
+    of its own; ``None`` and -1 mean no label. Predictions have one row for each image.
+
+    Parameters
+    ----------
+    features : "auto" for a ``PatchAutoencoder`` that suits the images, with
+        ``ColorTextureFeatures``; a ``CNNFeatures`` model, such as "resnet"; any transformer of
+        images; or a list of these, which are joined.
+    C : the kernel ELM's C.
+    use_unlabelled : whether to guess labels for unlabelled images, where that is likely to help.
+    random_state : seeds the filters and the samples.
+
+    Attributes
+    ----------
+    classes_ : the classes that have a labelled image, in the order of ``predict_proba``'s columns.
+    loo_accuracy_, loo_interval_ : the share of labelled images that are classified correctly when
+        each in turn is left out, and its 95% interval. Guessed labels take no part. It is
+        pessimistic with under ten labels a class.
+    loo_rows_, loo_predictions_ : those images (about 1,000 at most), and what each was taken for.
+    n_guessed_ : the number of unlabelled images that were trained on, under a guessed label.
+    neighbour_agreement_ : Cohen's κ between the predictions for an unlabelled image and its
+        nearest neighbour, if it was needed. Labels are guessed only from 0.65 up.
+    views_, shares_ : the fitted ``views_.transformers``, and each one's share of the distances.
+    head_ : the ``KernelELM``.
+
+    Examples
+    --------
+    >>> import mossae_lab as ml
+    >>> train, test = ml.load_dataset("digits").split(per_class=20)
+    >>> model = ml.ImageClassifier().fit(train)
+    >>> model.predict(test.images[0]).tolist() == [test.labels[0]], model.score(test) > 0.9
+    (True, True)
+    """
+
+    def __init__(
+        self,
+        features: Any = "auto",
+        *,
+        C: float = 40.0,
+        use_unlabelled: bool = True,
+        random_state: Any = 0,
+    ):
         self.features = features
         self.C = C
+        self.use_unlabelled = use_unlabelled
         self.random_state = random_state
 
     def fit(self, X: Any, y: ArrayLike | None = None) -> Self:
-        data = _dataset(X)
-        return self.fit_features(data).fit_head(self.transform(data), data if y is None else y)
+        """``fit_features``, then ``fit_head``."""
+        data = as_dataset(X)
+        classes, codes = _encode(data, data if y is None else y)
+        rows = self.fit_features(data)._rows_in_use(codes)
+        self._fit_head(self.transform(data[rows]), classes, codes[rows])
+        self.loo_rows_: np.ndarray = rows[self.loo_rows_]
+        return self
 
     def fit_features(self, X: Any) -> Self:
-        data = _dataset(X)
+        """Learn the features, which needs no labels."""
+        data = as_dataset(X)
+        for stale in [name for name in vars(self) if name.endswith("_")]:
+            delattr(self, stale)
         self.image_shape_ = data.image_shape
-        if self.features == "patches":
-            thumbnails = len(data.image_shape) == 2 and math.prod(data.image_shape) <= 1600
-            sizes, grid = ((32, 128), 7) if thumbnails else ((96, 128), 4)
-            view = PatchAutoencoder(sizes, grid=grid, mirror=1 / 3, random_state=self.random_state)
-        else:
-            view = (
-                CNNFeatures(self.features)
-                if isinstance(self.features, str)
-                else clone(self.features)
-            )
-        self.views_ = [view.fit(data.images) if hasattr(view, "fit") else view]
-        self.gamma_ = 0.25 / float(view.transform(data.sample(300).images).var(axis=0).sum() or 1)
+        views, weights = zip(*self._views(), strict=True)
+        fitted = [view.fit(data.images) for view in views]
+        is_large = len(data) > LARGE_SET
+        rows = np.random.default_rng(0).permutation(len(data))[: 3000 if is_large else 200]
+        self.views_ = JoinedViews.of(fitted, weights, data.images[rows], reduce=is_large)
         return self
 
     def transform(self, X: Any) -> np.ndarray:
+        """Each image's features, to keep for ``fit_head`` and ``head_proba``."""
         check_is_fitted(self, "views_")
-        return self.views_[0].transform(_dataset(X, self.image_shape_).images)
+        return _in_blocks(self.views_.transform, as_dataset(X, self.image_shape_).images)
 
-    def fit_head(self, features: np.ndarray, y: Any) -> Self:
-        self.classes_, codes = encode_labels(
-            features, y.labels if isinstance(y, Dataset) else y, semi_supervised=True
-        )
-        rows = np.flatnonzero(codes >= 0)
-        self.head_ = KernelELM(C=self.C, gamma=self.gamma_).fit(features[rows], codes[rows])
-        self.loo_rows_ = rows = rows[:3000]
-        T = np.eye(len(self.classes_), dtype=np.float32)[codes[rows]]
-        _, scores = ridge.solve_kernel_elm(
-            self.head_.gram_matrix(features[rows]), T, self.C, np.ones(len(rows)), len(rows)
-        )
-        self.loo_predictions_ = self.classes_[scores.argmax(axis=1)]
-        right = int((scores.argmax(axis=1) == codes[rows]).sum())
-        self.loo_accuracy_ = right / len(rows)
-        self.loo_interval_ = tuple(
-            map(float, binomtest(right, len(rows)).proportion_ci(method="wilson"))
-        )
+    def fit_head(self, features: np.ndarray, y: ArrayLike | Dataset) -> Self:
+        """Learn from labels, given ``transform``'s rows. It is quick enough for every click."""
+        check_is_fitted(self, "views_")
+        classes, codes = _encode(features, y)
+        rows = self._rows_in_use(codes)
+        self._fit_head(features[rows], classes, codes[rows])
+        self.loo_rows_ = rows[self.loo_rows_]
         return self
 
     def head_proba(self, features: np.ndarray) -> np.ndarray:
+        """``predict_proba``, given ``transform``'s rows."""
         check_is_fitted(self, "head_")
-        return self.head_.predict_proba(features)
+        return self.head_.predict_proba(self.views_.reweighted(features, self.shares_))
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        return self.head_proba(self.transform(X))
+        """The probability of each of ``classes_``, (n, classes)."""
+        check_is_fitted(self, "head_")
+        images = as_dataset(X, self.image_shape_).images
+        return _in_blocks(lambda block: self.head_proba(self.views_.transform(block)), images)
 
     def predict(self, X: Any) -> np.ndarray:
+        """The name of each image's most probable class."""
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 
     def predict_table(self, X: Any) -> pd.DataFrame:
-        data = _dataset(X, self.image_shape_)
+        """Each image's ``file``, predicted ``label`` and ``confidence``."""
+        check_is_fitted(self, "head_")
+        data = as_dataset(X, self.image_shape_)
         p = self.predict_proba(data)
-        return pd.DataFrame(
-            {
-                "file": data.names,
-                "label": self.classes_[p.argmax(axis=1)],
-                "confidence": p.max(axis=1),
-            }
-        )
+        labels = self.classes_[p.argmax(axis=1)]
+        return pd.DataFrame({"file": data.names, "label": labels, "confidence": p.max(axis=1)})
 
     def score(self, X: Any, y: ArrayLike | None = None) -> float:
-        data = _dataset(X, self.image_shape_)
+        """The accuracy on the labelled images. Classes are matched by name."""
+        check_is_fitted(self, "head_")
+        data = as_dataset(X, self.image_shape_)
         data = data if y is None else data.labelled(y)
+        if not (data.y >= 0).any():
+            raise ValueError(f"None of the {len(data)} images has a label to score against.")
         data = data[data.y >= 0]
-        return float(np.mean(self.predict(data).astype(str) == data.labels))
+        return float(np.mean(data.labelled(self.predict(data)).labels == data.labels))
+
+    def _views(self) -> list[tuple[Any, float]]:
+        """The transformers to fit, each with its usual weight."""
+        kinds = self.features if isinstance(self.features, list | tuple) else [self.features]
+        known = all(isinstance(kind, str) or hasattr(kind, "transform") for kind in kinds)
+        wanted = '"auto", the name of a CNN such as "resnet", a transformer, or a list of these'
+        require("features", self.features, known and len(kinds) > 0, wanted)
+        views = []
+        for kind in kinds:
+            if kind == "auto":
+                views += _default_views(self.image_shape_, self.random_state)
+            else:
+                views.append((CNNFeatures(kind) if isinstance(kind, str) else clone(kind), 1.0))
+        return views
+
+    def _rows_in_use(self, codes: np.ndarray) -> np.ndarray:
+        """The labelled rows, then a pool of the others."""
+        labelled, others = np.flatnonzero(codes >= 0), np.flatnonzero(codes < 0)
+        if not self.use_unlabelled or len(labelled) > PLENTY_OF_LABELS or len(others) < LEAST_POOL:
+            return labelled
+        return np.append(labelled, np.random.default_rng(0).permutation(others)[:POOL])
+
+    def _fit_head(self, features: np.ndarray, classes: np.ndarray, codes: np.ndarray) -> None:
+        n_labelled = int((codes >= 0).sum())
+        new_head = partial(KernelELM, C=self.C, gamma=GAMMA)
+        shares = self.views_.choose_shares(features[:n_labelled], codes[:n_labelled], new_head)
+        features = self.views_.reweighted(features, shares)
+        head = new_head().fit(features[:n_labelled], codes[:n_labelled])
+        order = np.argsort(head.left_out_rows_)
+        left_out, predicted = head.left_out_rows_[order], head.left_out_scores_[order].argmax(1)
+        agreement, n_guessed = None, 0
+        if n_labelled < len(codes):
+            guesses, weights, agreement = self_train(head.gram_matrix(features), codes, self.C)
+            rows = guesses >= 0
+            if n_guessed := int(rows.sum()) - n_labelled:
+                # Guesses agree with each other too well to say how sure the model should be.
+                sharpness = head.sharpness_
+                head.fit(features[rows], guesses[rows], weights[rows]).sharpness_ = sharpness
+        self.classes_, self.shares_, self.head_ = classes, shares, head
+        self.neighbour_agreement_, self.n_guessed_ = agreement, n_guessed
+        self.loo_rows_, self.loo_predictions_ = left_out, classes[predicted]
+        test = binomtest(int((predicted == codes[left_out]).sum()), len(left_out))
+        self.loo_accuracy_ = float(test.statistic)
+        self.loo_interval_ = tuple(map(float, test.proportion_ci(method="wilson")))
 
 
-def _dataset(X: Any, shape: tuple[int, ...] | None = None) -> Dataset:
-    size, color = (None, None) if shape is None else (shape[:2], len(shape) == 3)
-    if isinstance(X, str | PathLike):
-        return load_dataset(X, size, color)
-    return (X if isinstance(X, Dataset) else Dataset(X)).resized(size, color)
+def _default_views(shape: tuple[int, ...], seed: Any) -> list[tuple[Any, float]]:
+    """Patches describe shape, which they do best in grey. Histograms describe the rest."""
+    patches = PatchAutoencoder(mirror=1 / 3, color=False, random_state=seed)
+    # Small grey images are mostly centred objects, with little texture.
+    if len(shape) == 2 and math.prod(shape) <= THUMBNAIL_PIXELS:
+        return [(patches, 0.85), (ColorTextureFeatures(), 0.15)]
+    patches.set_params(layer_sizes=(32, 128, 128), grid=5)
+    return [(patches, 0.4), (ColorTextureFeatures(), 0.6)]
+
+
+def _encode(X: Any, y: ArrayLike | Dataset) -> tuple[np.ndarray, np.ndarray]:
+    """The classes that have a labelled row, and each row's index into them, or -1."""
+    check_consistent_length(X, y)
+    classes, codes = encode_labels(X, y.y if isinstance(y, Dataset) else y, semi_supervised=True)
+    if isinstance(y, Dataset):
+        classes = np.array(y.class_names, object)[classes]
+    if len(classes) < 2:
+        raise ValueError(
+            f"Every labelled image is of the class {classes.tolist()[0]!r}. "
+            "Label at least one image of another class."
+        )
+    return classes, codes
+
+
+def _in_blocks(function: Callable[[np.ndarray], np.ndarray], images: np.ndarray) -> np.ndarray:
+    """``function(images)``, with the memory of a block and one progress bar."""
+    if len(images) <= BLOCK_IMAGES:
+        return function(images)
+    blocks, results = list(gen_batches(len(images), BLOCK_IMAGES)), []
+    for block in progress(blocks, "Features", len(blocks)):
+        with reporting_to(lambda description, fraction: None):
+            results.append(function(images[block]))
+    return np.concatenate(results)
