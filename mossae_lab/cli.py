@@ -12,6 +12,7 @@ from mossae_lab.course import copy_lessons
 # Each module has ``add_arguments(parser)`` and ``main(arguments)``, and is imported only when used.
 COMMANDS = {
     "run": ("mossae_lab.runner", "Run lessons from top to bottom, and keep the executed copies."),
+    "reproduce": ("mossae_lab.reproduce", "Test the papers' claims, and write a report."),
 }
 
 
