@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from mossae_lab.data.dataset import Dataset
-from mossae_lab.data.pixels import height_and_width
+from mossae_lab.data.pixels import height_and_width, to_uint8
 
 Shape = tuple[int, ...]
 
@@ -67,7 +67,9 @@ def assemble(
         {"-1.0", "1.0"},
     ):  # two classes, not one class and unlabelled rows
         labels = np.where(labels.astype(float) == 1, "+1", "−1")
-    return Dataset(np.ascontiguousarray(images), names=names, is_test=is_test).labelled(labels)
+    return Dataset(np.ascontiguousarray(to_uint8(images)), names=names, is_test=is_test).labelled(
+        labels
+    )
 
 
 def is_square(n_pixels: int) -> bool:

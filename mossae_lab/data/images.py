@@ -11,6 +11,7 @@ from PIL import ExifTags, Image, ImageCms, ImageOps
 from mossae_lab.data import limits
 from mossae_lab.data.pixels import Size, fit, height_and_width, to_uint8
 
+Image.preinit()  # or opening a PNG would import every plug-in
 pillow_heif.register_heif_opener()
 
 # Pillow knows more formats, but some of those run other programs.
@@ -82,8 +83,10 @@ def _open(source: Source) -> Image.Image:
 
 
 def _is_on_its_side(image: Image.Image) -> bool:
-    # Pillow reports a TIFF's size as already turned.
-    return image.format != "TIFF" and image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+    # Pillow reports a TIFF's size as already turned, and would decode a whole PNG to look for EXIF.
+    if image.format == "TIFF" or "exif" not in image.info:
+        return False
+    return image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
 
 
 def _on_white(image: Image.Image) -> Image.Image:

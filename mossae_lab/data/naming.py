@@ -54,7 +54,7 @@ def number_classes(labels: Iterable[Any]) -> tuple[np.ndarray, list[str]]:
     (array([ 1,  0, -1]), ['2', '10'])
     """
     values = labels.tolist() if isinstance(labels, np.ndarray) else list(labels)
-    text = {value: _as_name(value) for value in values}
+    text = {value: _as_name(value) for value in set(values)}
     class_names = sorted(set(text.values()) - {"", "-1"}, key=natural_key)
     index = {name: number for number, name in enumerate(class_names)}
     return np.array([index.get(text[value], -1) for value in values], np.int64), class_names

@@ -1,12 +1,15 @@
 """A wide text table of numbers, whatever its delimiter, decimal mark, title and header."""
 
 import functools
+import io
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
-from mossae_lab.data.naming import is_label_heading
+from mossae_lab.data import limits
 from mossae_lab.data.tables import DELIMITERS, as_number, cells, read_lines, tidy_labels
 
 LINES_SURVEYED = 40
@@ -14,44 +17,42 @@ LINES_SURVEYED = 40
 
 @dataclass
 class Table:
-    """``values`` is NaN wherever a cell is no number; ``text[column][row]`` holds that cell."""
+    """``values`` holds ``frame``'s cells as numbers, with NaN for those that are none."""
 
     header: list[str] | None
+    frame: pd.DataFrame
     values: np.ndarray
-    text: dict[int, dict[int, str]]
     line_numbers: list[int]
 
     def numbers(self, columns: list[int]) -> np.ndarray:
         """Columns that must hold only numbers."""
         values = self.values[:, columns]
-        for row, place in np.argwhere(~np.isfinite(values))[:1]:
-            cell = self.text.get(columns[place], {}).get(row, str(values[row, place]))
+        if not np.isfinite(values).all():
+            row, place = np.argwhere(~np.isfinite(values))[0]
             raise ValueError(
-                f"Line {self.line_numbers[row]}, column {columns[place] + 1} holds {cell!r} where "
-                "a pixel's value belongs. Correct the cell or remove the row."
+                f"Line {self.line_numbers[row]}, column {columns[place] + 1} holds "
+                f"{str(self.frame.iat[row, columns[place]])!r} where a pixel's value belongs. "
+                "Correct the cell or remove the row."
             )
         return values
 
     def labels(self, column: int) -> np.ndarray:
         """A column of numbers or words."""
-        words = self.text.get(column, {})
-        found = (words.get(row, f"{x:.15g}") for row, x in enumerate(self.values[:, column]))
+        found = map(str, self.frame.iloc[:, column].tolist())
         return np.array(tidy_labels(zip(self.line_numbers, found, strict=True)), object)
 
 
 def read_number_table(path: Path) -> Table:
     """Rows with few cells above the numbers are titles, and a full one of words is the header."""
-    numbered = [
-        (number, line.strip(" \n"))
+    lines = {
+        number: line.strip(" \n")
         for number, line in enumerate(read_lines(path), 1)
         if line.strip(DELIMITERS + '\n"')
-    ]
-    delimiter = _delimiter([line for _, line in numbered[:LINES_SURVEYED]])
-
-    def split(line: str) -> list[str]:
-        return next(cells([line], delimiter), (0, []))[1]
-
-    top = [split(line) for _, line in numbered[:LINES_SURVEYED]]
+    }
+    numbers = list(lines)
+    surveyed = [lines[number] for number in numbers[:LINES_SURVEYED]]
+    delimiter = _delimiter(surveyed)
+    top = [_split(line, delimiter) for line in surveyed]
     most = max((sum(map(bool, row)) for row in top), default=0)
     full = [i for i, row in enumerate(top) if sum(map(bool, row)) > most / 2]
     start = next((i for i in full if not _is_header(top[i])), None)
@@ -61,34 +62,48 @@ def read_number_table(path: Path) -> Table:
             "images, a zip or tar, or a .mat, .h5 or .npz file."
         )
     header = next((top[i] for i in reversed(full) if i < start), None)
-    body = [
-        (n, line) for n, line in numbered[start:] if line != numbered[start - 1][1] or not header
-    ]
-    filled = [i for row in top[start:] + [header or []] for i, cell in enumerate(row) if cell]
+    headings = surveyed[:start]  # joined tables repeat them
+    body = {number: lines[number] for number in numbers[start:] if lines[number] not in headings}
+    filled = [i for row in [*top[start:], header or []] for i, cell in enumerate(row) if cell]
     first, width = min(filled), max(filled) + 1
-    values = np.full((len(body), width - first), np.nan)
-    text: dict[int, dict[int, str]] = {}
-    number_in = functools.lru_cache(2**16)(as_number)
-    for row, (number, line) in enumerate(body):
-        try:  # plain rows, quickly
-            values[row] = np.loadtxt([line], delimiter=delimiter.strip(" ") or None, comments=None)
-            if delimiter in line and not first:
-                continue
-        except ValueError:
-            pass
-        found = split(line)
-        if any(found[:first] + found[width:]) or len(found) < width:
-            raise ValueError(
-                f"Line {number} has {len(found)} cells, but other lines have {width}. "
-                "Correct the row or remove it."
-            )
-        for column, cell in enumerate(found[first:width]):
-            values[row, column] = value = number_in(cell)
-            if value is None:
-                text.setdefault(column, {})[row] = cell
+    limits.check_set_bytes(4 * len(body) * width)
+    frame = _parse(body, delimiter, range(first, width))
     if header:
         header = ([""] * (width - len(header)) + header)[first:width]  # R leaves out the first
-    return Table(header, values, text, [number for number, _ in body])
+    values = np.empty(frame.shape, np.float32, order="F")
+    number_in = functools.lru_cache(2**16)(lambda cell: as_number(str(cell).strip()))
+    for i, (_, column) in enumerate(frame.items()):
+        values[:, i] = column if column.dtype.kind in "iuf" else list(map(number_in, column.values))
+    return Table(header, frame, values, list(body))
+
+
+def _parse(body: dict[int, str], delimiter: str, columns: range) -> pd.DataFrame:
+    """pandas would pad a short row and drop the end of a long one, so those are checked first."""
+    for number, line in body.items():
+        if line.count(delimiter) + 1 == len(columns) and '"' not in line and delimiter != " ":
+            continue
+        found = _split(line, delimiter) if '"' in line else line.split(delimiter.strip(" ") or None)
+        outside = "".join(found[: columns.start] + found[columns.stop :])
+        if outside.strip() or len(found) < columns.stop or line.count('"') % 2:
+            raise ValueError(
+                f"Line {number} has {len(found)} cells, but other lines have {columns.stop}. "
+                "Correct the row or remove it."
+            )
+    text = "\n".join(body.values()).encode()
+    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+        return pd.read_csv(
+            io.BytesIO(text),
+            sep=r"\s+" if delimiter == " " else delimiter,
+            decimal="," if delimiter != "," and b"." not in text else ".",
+            header=None,
+            usecols=columns,
+            na_filter=False,
+            skipinitialspace=True,
+        )
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    return next(cells([line], delimiter), (0, []))[1]
 
 
 def _delimiter(lines: list[str]) -> str:
@@ -106,4 +121,4 @@ def _is_header(row: list[str]) -> bool:
     """Mostly words, or the column numbers that pandas writes."""
     numbers = [cell for cell in row if as_number(cell) is not None]
     counting = any(numbers == list(map(str, range(i, i + len(numbers)))) for i in (0, 1))
-    return counting or len(numbers) < sum(map(bool, row)) / 2 or any(map(is_label_heading, row))
+    return counting or len(numbers) < sum(map(bool, row)) / 2

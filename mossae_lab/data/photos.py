@@ -21,6 +21,7 @@ DEFAULT_SIDE = 96
 LARGEST_KEPT_SIDE = 128
 FILES_A_TASK = 16
 MAX_THREADS = 8
+TINY_FILE_BYTES = 6000
 
 
 def read_photos(
@@ -47,11 +48,15 @@ def read_photos(
         for place, row in enumerate(kept):  # in place: a copy would double the memory
             images[place] = images[row]
     images = images[: len(kept)]
-    if color is None and all((image == image[..., :1]).all() for image in images):
+    if color is None and all(map(_is_grey, np.array_split(images, len(images) // 64 + 1))):
         images = images[..., 0].copy()
     names = [composed(names[row]) for row in kept]
     data = Dataset(images, names=names, is_test=np.array(is_test)[kept], skipped=skipped)
     return data.labelled([labels[row] for row in kept])
+
+
+def _is_grey(images: np.ndarray) -> bool:
+    return all(np.array_equal(images[..., 0], images[..., channel]) for channel in (1, 2))
 
 
 def default_size(paths: Sequence[Path]) -> tuple[int, int]:
@@ -76,12 +81,16 @@ def _decode_all(
     def decode_from(start: int) -> None:
         for row, path in enumerate(paths[start : start + FILES_A_TASK], start):
             try:
-                images[row] = decode(path, size, color)
+                image = decode(path, size, None if color else False)
+                images[row] = np.atleast_3d(image) if color else image
             except Exception as error:  # Pillow's decoders raise many kinds
                 failures[row] = reason(error)
 
     starts = range(0, len(paths), FILES_A_TASK)
-    pool = ThreadPoolExecutor(min(cpu_count(), MAX_THREADS))
+    # On tiny files the work is Python's own, and threads would only queue for its lock.
+    sample = [path.stat().st_size for path in paths[:: len(paths) // 20 + 1] if path.exists()]
+    is_tiny = statistics.median(sample or [0]) < TINY_FILE_BYTES and max(size) <= LARGEST_KEPT_SIDE
+    pool = ThreadPoolExecutor(1 if is_tiny else min(cpu_count(), MAX_THREADS))
     try:
         for _ in progress(pool.map(decode_from, starts), "Reading images", len(starts)):
             pass

@@ -52,7 +52,8 @@ def _label_columns(
     def one_hot_ends() -> list[list[int]]:
         counts = [k for k in range(2, min(len(columns), 1001)) if is_image(len(columns) - k)]
         ends = (end for k in counts for end in (columns[-k:], columns[:k]))
-        return [end for end in ends if is_one_hot(table.values[:, end])]
+        likely = (end for end in ends if is_one_hot(table.values[:5, end]))
+        return [end for end in likely if is_one_hot(table.values[:, end])]
 
     if label in header:
         return [header.index(str(label))]
@@ -66,7 +67,7 @@ def _label_columns(
         raise ValueError(f"It has no labels at label={label!r}. {ASK}")
 
     named = [i for i in columns if header and is_label_heading(header[i])]
-    worded = [i for i in columns if i in table.text and np.isnan(table.values[:, i]).all()]
+    worded = [i for i in columns if np.isnan(table.values[:, i]).all()]
     if len(found := named or worded) == 1:
         return found
     if not found:
@@ -96,7 +97,7 @@ def _odd_end(values: np.ndarray, columns: list[int]) -> tuple[int | None, float]
 
     ends = {columns[0]: columns[1], columns[-1]: columns[-2]}
     (less, _), (more, end) = sorted(
-        (0 if (values[:, end] % 1 > 0).any() else oddness(end, neighbour), end)
+        (0 if np.modf(values[:, end])[0].any() else oddness(end, neighbour), end)
         for end, neighbour in ends.items()
     )
     counts_rows = len(values) > 62 and (np.diff(values[:, end]) == 1).all()  # an index

@@ -57,9 +57,9 @@ def shrunk(size: tuple[int, ...], side: int) -> tuple[int, int]:
 
 def fit(image: Image.Image, size: Size | None, color: bool | None) -> np.ndarray:
     """A grey or RGB image stretched to ``size``, in colour or grey. ``None`` keeps either."""
-    if size is not None:
+    if size is not None and size != image.size[::-1]:
         image = image.resize(height_and_width(size)[::-1], reducing_gap=3)
-    if color is not None:
+    if color is not None and color != (image.mode == "RGB"):
         image = image.convert("RGB" if color else "L")
     return np.asarray(image)
 

@@ -78,7 +78,8 @@ def tidy_labels(column: Iterable[tuple[int, str]]) -> list[str]:
             )
     spelling: dict[str, str] = {}
     for word in words:
-        if (other := spelling.setdefault(word.casefold().rstrip("."), word)) != word:
+        key = unicodedata.normalize("NFKC", word).casefold().rstrip(".")
+        if (other := spelling.setdefault(key, word)) != word:
             raise ValueError(
                 f"Line {first_line[word]} has the label {word!r}, and line {first_line[other]} "
                 f"has {other!r}. Spell each class one way."

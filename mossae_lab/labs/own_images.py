@@ -57,13 +57,13 @@ class LabellingLab(Lab):
         dataset: str | os.PathLike[str] | None = None,
         seed: int = 0,
         n_train: int = 10_000,
-        features: Any = "patches",
+        features: Any = "auto",
     ):
         self.model = ImageClassifier(features, random_state=seed)
         super().__init__(dataset, seed, n_train)
 
     def controls(self) -> dict[str, w.Widget]:
-        self.brush = w.Select(options=(), rows=6, tooltip="The class that a click gives")
+        self.brush = w.Select(options=(), rows=9, tooltip="The class that a click gives")
         new_class = w.Text(placeholder="New class, then Enter", continuous_update=False)
         new_class.observe(self.add_class, "value")
         amounts = {"none": 0, "3 a class": 3, "10 a class": 10, "all": "all"}
@@ -117,7 +117,7 @@ class LabellingLab(Lab):
             self._submit(partial(self.label, book, pool.names[row], row, self.brush.value))
 
     def label(self, book: LabelBook, name: str, row: int, label: str | None) -> None:
-        self.news = "" if label else "Choose a class first, or name a new one."
+        self.news = "" if label else "Choose a class first, or name a new one"
         if label:
             book.toggle(name, label)
         if book is self.book:
@@ -127,11 +127,12 @@ class LabellingLab(Lab):
     def learn(self) -> None:
         self.labelled = self.learned = self.book.apply(self.given)
         self.P, self.wrong, self.view_of_queue = None, {}, ""
-        self.news = "Label images of at least two classes, then press Train."
+        self.news = "Train needs labels of two classes"
         if len(self.labelled.class_names) > 1:
             model = self.model.fit_head(self.features, self.labelled)
             self.P, self.news = model.head_proba(self.features), ""
-            guesses = zip(model.loo_rows_, model.loo_predictions_, strict=True)
+            mixed = np.random.default_rng(self.seed).permutation(len(model.loo_rows_))
+            guesses = zip(model.loo_rows_[mixed], model.loo_predictions_[mixed], strict=True)
             labels = self.labelled.labels
             self.wrong = {row: guess for row, guess in guesses if guess != labels[row]}
             self.verdict = self.judge()
@@ -183,7 +184,9 @@ class LabellingLab(Lab):
         self.on_screen = self.book, self.given, rows
         if view == "useful" and not (self.learned.y < 0).any():
             view = "mistakes"
-        page = self.gallery(rows, 5, view) if len(rows) else "There are no such images."
+        height, width = self.given.image_shape[:2]
+        columns = 4 if width > 1.2 * height else 5
+        page = self.gallery(rows, columns, view) if len(rows) else "There are no such images."
         action = f"click each “{self.values.brush}”" if self.values.brush else "choose a class"
         pictures: dict[str, Any] = {"page": (f"{VIEWS[view]} · {action}", page)}
         if self.P is None:
@@ -200,7 +203,7 @@ class LabellingLab(Lab):
         for row in rows:
             label, guess = labels[row], self.wrong.get(row)
             if view == "mistakes" and guess and label == learned[row]:
-                caption, mark = f"{label} → {guess}", "wrong"
+                caption, mark = f"{label}\n→ {guess}", "wrong"
             elif label:
                 caption, mark = label, "chosen"
             elif self.P is None or view == "random":  # a guess would sway the check
@@ -230,13 +233,15 @@ class LabellingLab(Lab):
             lines.append(f"By this practice set's hidden labels, {right[hidden].mean():.0%} right.")
         counts = np.bincount(self.learned.y[self.learned.y >= 0])
         fewest = self.learned.class_names[counts.argmin()]
-        return note(*lines, f"Fewest labels: “{fewest}”, with {counts.min()}.")
+        warning = " With so few, leaving one out costs accuracy." * int(np.median(counts) < 10)
+        return note(*lines, f"Fewest labels: “{fewest}”, with {counts.min()}.{warning}")
 
     def status(self) -> str:
         changed = np.sum(self.labelled.labels != self.learned.labels)
         parts = [f"{np.sum(self.labelled.y >= 0):,} of {len(self.labelled):,} images labelled"]
         parts += [f"{changed} changed since Train, and saved"] * bool(changed)
-        parts += [f"{len(self.data.skipped)} files unreadable"] * bool(self.data.skipped)
+        if skipped := list(self.data.skipped):
+            parts.append(f"{len(skipped)} left out: {', '.join(skipped[:5])}")
         return " · ".join(filter(None, [self.news, *parts]))
 
     def code(self) -> str:

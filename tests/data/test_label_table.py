@@ -64,6 +64,12 @@ def test_a_listed_file_that_is_missing_is_reported(folder_of):
         assert labels_from(folder_of(*FILES), "gone.jpg,a\n1.jpg,b") == ["b", None, None, None]
 
 
+def test_a_table_in_a_folder_of_its_own(folder_of):
+    folder = folder_of("images/1.jpg", "images/2.jpg", "notes/readme.txt")
+    (folder / "notes" / "labels.csv").write_text("2.jpg,cat")
+    assert ml.load_dataset(folder).labels.tolist() == [None, "cat"]
+
+
 def test_written_labels_come_back_and_are_no_formulas(folder_of):
     folder = folder_of("-1.jpg", "2.jpg", "3.jpg", "4.jpg", "5.jpg")
     labels = ["=1+1", "<b>x</b>", "'=a", 'red, "ripe"; soft', "@$a$"]

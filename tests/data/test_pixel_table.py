@@ -57,9 +57,9 @@ def test_every_ordinary_form_gives_the_same_set(tmp_path, table, digits, assert_
 
 
 def test_gzipped_words_as_labels(tmp_path, table):
-    table["label"] = ["cat", "big dog", ""] * 10
+    table["label"] = ["y", "big dog", ""] * 10
     (tmp_path / "set.gz").write_bytes(gzip.compress(bare(label_last(table)).encode()))
-    assert ml.load_dataset(tmp_path / "set.gz").labels[:3].tolist() == ["cat", "big dog", None]
+    assert ml.load_dataset(tmp_path / "set.gz").labels[:3].tolist() == ["y", "big dog", None]
 
 
 @pytest.mark.parametrize("name", ["digits", "fashion-10k", "photo-patches"])
@@ -110,6 +110,9 @@ def test_a_bad_cell_is_located(tmp_path, table, column, cell, message):
 def test_other_refusals(tmp_path, table, monkeypatch):
     with pytest.raises(ValueError, match="Line 31 has 1 cells"):
         load(tmp_path, bare(table) + "7\n")
+    for sep in ", ":
+        with pytest.raises(ValueError, match="Line 61 has 66 cells"):
+            load(tmp_path, bare(table, sep=sep) * 2 + bare(table.assign(more=1), sep=sep))
     with pytest.raises(ValueError, match="no rows of pixels"):
         load(tmp_path, "")
     monkeypatch.setattr(limits, "MAX_TABLE_BYTES", 100)
