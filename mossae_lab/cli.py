@@ -13,6 +13,8 @@ from mossae_lab.course import copy_lessons
 COMMANDS = {
     "run": ("mossae_lab.runner", "Run lessons from top to bottom, and keep the executed copies."),
     "reproduce": ("mossae_lab.reproduce", "Test the papers' claims, and write a report."),
+    "export": ("mossae_lab.export", "Write the course as a static site that needs no network."),
+    "homework": ("mossae_lab.homework", "Write the exercises as a course for nbgrader."),
 }
 
 

@@ -61,7 +61,7 @@ class TrainingLab(LiveModelLab):
         rebuilt = self.model.reconstruct(X)
         steps, losses = self.recent()
         floor = self.pca_loss[:k][-1]
-        curves = {
+        curves: dict[str, Any] = {
             "autoencoder": (steps, losses[:, 0]),
             f"PCA with {k} components": ([0, max(len(self.history), 10)], [floor, floor]),
         }
@@ -81,7 +81,8 @@ class CodeLab(Lab):
 
     @remembered
     def trained(self, kind: str, k: int) -> EncoderDecoder:
-        shared = {"epochs": 10 if len(self.train) >= 5000 else None, "random_state": self.seed}
+        epochs = 10 if len(self.train) >= 5000 else None
+        shared: dict[str, Any] = {"epochs": epochs, "random_state": self.seed}
         model: EncoderDecoder = Autoencoder(k, activation=kind, decoder=kind, **shared)
         if kind == "deep":
             model = StackedSparseAutoencoder(

@@ -39,7 +39,7 @@ class LiveModelLab(Lab):
 
     def start(self) -> None:
         fixed = {"epochs": WITHOUT_END, "anneal": False, "batch_size": self.batch_size}
-        self.first = self.parameters() | fixed | {"random_state": self.seed}
+        self.first: dict[str, Any] = self.parameters() | fixed | {"random_state": self.seed}
         self.model = self.estimator(**self.first)
         self.steps = self.model.fit_steps(self.X)
         self.history: list[Step] = []

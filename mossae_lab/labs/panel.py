@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import anywidget
 import plotly.graph_objects as go
@@ -11,7 +11,7 @@ import traitlets
 
 from mossae_lab.plots.text import Html, note
 
-Picture = go.Figure | Html | str
+Picture: TypeAlias = go.Figure | Html | str
 
 
 class Pointer(NamedTuple):

@@ -1,6 +1,6 @@
 """Lesson 02: the sparse autoencoder's three penalties, and edge detectors."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import ipywidgets as w
 import numpy as np
@@ -37,8 +37,13 @@ class SparseLab(LiveModelLab):
         "Too much decay": {"weight_decay": 0.1, "sparsity_weight": 0.1, "steps": 500},
     }
     estimator = SparseAutoencoder
-    restart_on = ("n_hidden",)
-    live = ("sparsity_target", "sparsity_weight", "weight_decay", "noise")
+    restart_on: ClassVar[tuple[str, ...]] = ("n_hidden",)
+    live: ClassVar[tuple[str, ...]] = (
+        "sparsity_target",
+        "sparsity_weight",
+        "weight_decay",
+        "noise",
+    )
     opening_steps, steps_per_frame = 400, 4
 
     def controls(self) -> dict[str, w.Widget]:

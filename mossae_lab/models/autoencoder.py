@@ -58,16 +58,16 @@ class EncoderDecoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Stepwise
 
     def score(self, X: ArrayLike, y: None = None) -> float:
         """Minus the reconstruction loss (1/2n) Σ‖x̂ − x‖², in 0…1 units: higher is better."""
-        rebuilt, X = self.reconstruct(X), check_array(X, dtype=FLOATS)
-        return -squared_error(to_unit(rebuilt, self.input_range_), to_unit(X, self.input_range_))[0]
+        both = self.reconstruct(X), check_array(X, dtype=FLOATS)
+        return -squared_error(*(to_unit(rows, self.input_range_) for rows in both))[0]
 
     def _start(self, X: ArrayLike) -> np.ndarray:
         """Check the training rows, settle their range, and return them in 0…1."""
         require("decoder", self.decoder, self.decoder in ACTIVATIONS, "'sigmoid' or 'linear'")
-        X = validate_data(self, X, dtype=FLOATS, order="C")
-        self.input_range_ = settle_range(X, self.input_range, self.decoder)
+        rows = validate_data(self, X, dtype=FLOATS, order="C")
+        self.input_range_ = settle_range(rows, self.input_range, self.decoder)
         self.loss_curve_: list[float] = []
-        return to_unit(X, self.input_range_)
+        return to_unit(rows, self.input_range_)
 
     def _hold(self, net: Network) -> Network:
         """Show the network's own arrays as attributes, so that they follow its training."""

@@ -8,7 +8,7 @@ import sys
 import tempfile
 import time
 import urllib.request
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import nbformat
@@ -25,17 +25,22 @@ expect.set_options(timeout=60_000)
 
 
 @contextmanager
-def jupyterlab(folder, dark=False, command=(sys.executable, "-m", "mossae_lab")):
+def jupyterlab(folder, dark=False, browser=None):
     """Yield a ``Server`` for the lessons in ``folder``, with settings of its own."""
-    with tempfile.TemporaryDirectory() as name:
+    with tempfile.TemporaryDirectory() as name, ExitStack() as stack:
         home = Path(name)
         theme = {"theme": "JupyterLab Dark" if dark else "JupyterLab Light"}
         for plugin, values in (SETTINGS | {"apputils-extension/themes": theme}).items():
             file = home / "lab/user-settings/@jupyterlab" / f"{plugin}.jupyterlab-settings"
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(json.dumps(values))
+        (home / "labconfig").mkdir()  # nbgrader is there for the tests, and not for learners
+        (home / "labconfig/page_config.json").write_text(
+            json.dumps({"disabledExtensions": {"@jupyter/nbgrader": True}})
+        )
         places = ("JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR")
         env = os.environ | dict.fromkeys([*places, "MOSSAE_CACHE"], name) | {"TQDM_DISABLE": "1"}
+        command = [sys.executable, "-m", "mossae_lab"]
         options = ["--no-browser", "--allow-root", "--port=0", "--expose-app-in-browser"]
         with (home / "log").open("w") as log:
             process = subprocess.Popen([*command, str(folder), *options], env=env, stderr=log)
@@ -44,9 +49,10 @@ def jupyterlab(folder, dark=False, command=(sys.executable, "-m", "mossae_lab"))
                 assert process.poll() is None, (home / "log").read_text()
                 time.sleep(0.1)
             info = json.loads(next(home.glob("jpserver-*.json")).read_text())
-            with sync_playwright() as playwright:
+            if browser is None:
+                playwright = stack.enter_context(sync_playwright())
                 browser = playwright.chromium.launch(executable_path=CHROMIUM)
-                yield Server(browser, info, Path(folder))
+            yield Server(browser, info, Path(folder))
         finally:
             process.terminate()
             process.wait()
@@ -108,7 +114,7 @@ class Notebook:
         return self
 
     def run_cell(self, index):
-        self.page.evaluate(f"{self.PANEL}.content.activeCellIndex = {index}")
+        self.page.evaluate(f"({self.PANEL}).content.activeCellIndex = {index}")
         self.command("notebook:run-cell")
 
     def json(self):

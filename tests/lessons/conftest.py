@@ -1,12 +1,10 @@
 import pytest
 
-from tests.lessons.browser import CHROMIUM, jupyterlab
+from tests.lessons.browser import jupyterlab
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
-    """JupyterLab on a fresh copy of the lessons, and a Chromium to open it in."""
-    if not CHROMIUM:
-        pytest.skip("needs chromium on the PATH, or MOSSAE_CHROMIUM")
-    with jupyterlab(tmp_path_factory.mktemp("lessons")) as running:
+def server(browser, tmp_path_factory):
+    """JupyterLab on a fresh copy of the lessons."""
+    with jupyterlab(tmp_path_factory.mktemp("lessons"), browser=browser) as running:
         yield running
