@@ -29,7 +29,7 @@ from mossae_lab.progress import progress, reporting_to
 COLUMNS = [
     *("dataset", "method", "seed", "accuracy", "dimension", "reduction_time"),
     *("classification_time", "n_train", "n_labelled", "n_test", "settings", "n_settings"),
-    *("validation_accuracy", "error"),
+    *("validation_accuracy", "error", "mistakes"),
 ]
 
 
@@ -108,6 +108,7 @@ def compare(
     DataFrame
         A row for each data set, seed and method. Times are processor seconds of the final fit
         and of its use on the test rows. A method that fails has NaN results and an ``error``.
+        ``mistakes`` lists the places, among the labelled test rows, of the wrong answers.
 
     Examples
     --------

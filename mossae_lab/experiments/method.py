@@ -93,10 +93,10 @@ def reduce(
     return train if method.unlabelled == "classifier" else train.labelled(), test
 
 
-def classify(method: Method, settings: Settings, train: Rows, test: Rows, seed: int) -> float:
-    """The share of ``test`` that the classifier gets right."""
+def classify(method: Method, settings: Settings, train: Rows, test: Rows, seed: int) -> np.ndarray:
+    """Whether the classifier is right, for each row of ``test``."""
     classifier = configured(method.classifier, settings, seed).fit(train.X.copy(), train.y)
-    return float(np.mean(classifier.predict(test.X.copy()) == test.y))
+    return np.ravel(classifier.predict(test.X.copy())) == test.y
 
 
 def score(method: Method, chosen: Candidate, train: Rows, test: Rows, seed: int) -> Settings:
@@ -104,8 +104,10 @@ def score(method: Method, chosen: Candidate, train: Rows, test: Rows, seed: int)
     start = time.process_time()
     train, test = reduce(method, chosen[0], train, test, seed)
     reduced = time.process_time()
+    right = classify(method, chosen[1], train, test, seed)
     return {
-        "accuracy": classify(method, chosen[1], train, test, seed),
+        "accuracy": float(right.mean()),
+        "mistakes": np.flatnonzero(~right).tolist(),
         "dimension": int(np.prod(np.shape(train.X)[1:])),
         "reduction_time": reduced - start if method.features is not None else 0.0,
         "classification_time": time.process_time() - reduced,
@@ -127,7 +129,7 @@ def tune(
                 if for_features is not learned_with:
                     reduced = reduce(method, for_features, fit, validate, seed)
                     learned_with = for_features
-                right[i] += classify(method, for_classifier, *reduced, seed)
+                right[i] += classify(method, for_classifier, *reduced, seed).mean()
             except (ValueError, ArithmeticError, RuntimeError) as error:
                 right[i], failure = -np.inf, error
     if failure is not None and np.isinf(right).all():

@@ -43,7 +43,8 @@ def runs(monkeypatch):
 def test_a_row_is_what_a_pipeline_scores_on_the_same_split():
     row = compare({"PCA": Method(SVC(), PCA(4))}, SETS, [3]).iloc[0]
     train, test = DIGITS.split(seed=3)
-    assert row.accuracy == make_pipeline(PCA(4), SVC()).fit(train.X, train.y).score(test.X, test.y)
+    right = make_pipeline(PCA(4), SVC()).fit(train.X, train.y).predict(test.X) == test.y
+    assert (row.accuracy, row.mistakes) == (right.mean(), np.flatnonzero(~right).tolist())
     assert (row.dimension, row.n_train, row.n_test, row.error) == (4, len(train), len(test), "")
 
 
