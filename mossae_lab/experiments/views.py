@@ -1,0 +1,59 @@
+"""Three descriptions of the same images, side by side, for co-training."""
+
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.preprocessing import normalize
+
+from mossae_lab.data.dataset import Dataset
+from mossae_lab.folders import bundled_folder
+from mossae_lab.models.autoencoder import SparseAutoencoder
+from mossae_lab.models.cnn import NETWORKS, CNNFeatures
+from mossae_lab.models.color_texture import ColorTextureFeatures
+from mossae_lab.models.embedding_cache import digests
+from mossae_lab.models.gradient_features import HOGFeatures
+
+STORED_FASHION = 1500  # the first images of fashion-10k; all of clipart is stored too
+NETWORK_NAMES = ("VGG", "Inception", "ResNet")
+
+
+class Views(NamedTuple):
+    """A row of ``X`` for each image, and each view's name and columns."""
+
+    X: np.ndarray
+    names: tuple[str, ...]
+    columns: list[slice]
+
+
+def _joined(parts: list[np.ndarray], names: tuple[str, ...]) -> Views:
+    ends = np.cumsum([0] + [part.shape[1] for part in parts]).tolist()
+    return Views(np.hstack(parts, dtype=np.float32), names, list(map(slice, ends, ends[1:])))
+
+
+def stored_rows(images: np.ndarray) -> np.ndarray:
+    """Each image's row among the embeddings that ship with the package, or -1."""
+    with np.load(bundled_folder() / "cnn-views.npz") as stored:
+        row_of = {name: row for row, name in enumerate(stored["digests"].tolist())}
+    return np.array([row_of.get(name, -1) for name in digests(images)], int)
+
+
+def network_views(data: Dataset) -> Views:
+    """What the three networks make of the images. Unless all are stored, this needs torch."""
+    rows = stored_rows(data.images)
+    if (rows < 0).any():
+        return _joined([CNNFeatures(n).transform(data.images) for n in NETWORKS], NETWORK_NAMES)
+    with np.load(bundled_folder() / "cnn-views.npz") as stored:
+        parts = [normalize(np.square(stored[n][rows], dtype=np.float32)) for n in NETWORKS]
+    return _joined(parts, NETWORK_NAMES)
+
+
+def course_views(data: Dataset, train: Dataset | None = None, seed: int = 0) -> Views:
+    """Views that work on any images. The autoencoder learns from ``train``, else from them all."""
+    coder = SparseAutoencoder(100, random_state=seed)
+    coder.fit((data if train is None else train).within(28).X)
+    parts = [
+        coder.transform(data.within(28).X),
+        ColorTextureFeatures().transform(data.images),
+        HOGFeatures().transform(data.within(48).images),
+    ]
+    return _joined(parts, ("autoencoder", "colour and texture", "HOG"))

@@ -1,0 +1,73 @@
+"""A classifier and its view of the rows, trained again in each round of co-training."""
+
+import copy
+from typing import Any
+
+import numpy as np
+from scipy.special import softmax
+from sklearn.base import clone
+
+from mossae_lab.maths import ridge
+from mossae_lab.models.kernel_elm import KernelELM
+
+MAX_GRAM_ROWS = 6000  # 144 MB a view, in float32
+
+
+def probabilities(classifier: Any, X: np.ndarray) -> np.ndarray:
+    """(n, classes), from probabilities, else from scores, else from bare predictions."""
+    if hasattr(classifier, "predict_proba"):
+        return classifier.predict_proba(X)
+    if hasattr(classifier, "decision_function"):
+        scores = classifier.decision_function(X)
+        return softmax(scores if scores.ndim == 2 else np.c_[0 * scores, scores], axis=1)
+    return np.eye(len(classifier.classes_))[classifier.predict(X)]
+
+
+class Pupil:
+    """``first`` has learned the true labels alone, and ``model`` the latest pseudo-labels too."""
+
+    def __init__(self, estimator: Any, X: np.ndarray, labelled: np.ndarray, y: np.ndarray) -> None:
+        self.estimator, self.X, self.labelled = estimator, X, labelled
+        self.first = self.model = clone(estimator).fit(X[labelled], y[labelled])
+
+    def learn(self, pseudo_labelled: np.ndarray, y: np.ndarray) -> None:
+        rows = np.r_[pseudo_labelled, self.labelled]
+        self.model = clone(self.estimator).fit(self.X[rows], y[rows])
+
+    def opinion(self, rows: np.ndarray) -> np.ndarray:
+        return probabilities(self.model, self.X[rows])
+
+
+class KernelPupil(Pupil):
+    """A kernel ELM. The labels change but the rows do not, so one Gram matrix serves all rounds.
+
+    Only true labels choose its C, width and sharpness: pseudo-labels would vouch for themselves.
+    """
+
+    def __init__(self, estimator: Any, X: np.ndarray, labelled: np.ndarray, y: np.ndarray) -> None:
+        super().__init__(
+            estimator, X.astype(np.result_type(X, np.float32), copy=False), labelled, y
+        )
+        self.gram = self.first.kernel_.gram(self.X, np.arange(len(X)))
+        self.support = labelled[self.first.support_]
+
+    def learn(self, pseudo_labelled: np.ndarray, y: np.ndarray) -> None:
+        self.support = rows = np.r_[pseudo_labelled, self.labelled]
+        T = np.eye(len(self.first.classes_), dtype=self.gram.dtype)[y[rows]]
+        gram = self.gram[rows].take(rows, axis=1)
+        A, _ = ridge.solve_kernel_elm(gram, T, self.first.C_, np.ones(len(T)), 1)
+        self.model = model = copy.copy(self.first)
+        model.support_, model.X_fit_, model.dual_coef_ = rows, self.X[rows], A
+
+    def opinion(self, rows: np.ndarray) -> np.ndarray:
+        A = np.zeros((len(self.gram), len(self.first.classes_)), self.gram.dtype)
+        A[self.support] = self.model.dual_coef_
+        return softmax(self.model.sharpness_ * (self.gram @ A)[rows].astype(float), axis=1)
+
+
+def enrol(estimator: Any, X: np.ndarray, labelled: np.ndarray, y: np.ndarray) -> Pupil:
+    """The quickest pupil for this estimator."""
+    keeps_gram = type(estimator) is KernelELM and len(labelled) < len(X) <= min(
+        MAX_GRAM_ROWS, estimator.max_exact_rows
+    )
+    return (KernelPupil if keeps_gram else Pupil)(estimator, X, labelled, y)
