@@ -40,7 +40,7 @@ class LabellingLab(Lab):
     title = "Label, train, check, save"
     panels = {"page": "", "verdict": "How good is it?", "mistakes": ""}
     grid = "page verdict / page mistakes"
-    columns, rows = "5fr 3fr", "1fr 1fr"
+    columns, rows = "5fr 3fr", "3fr 2fr"
     listens = {"page": "click"}
     presets = {
         "No labels yet": {"practice": 0},
@@ -193,8 +193,8 @@ class LabellingLab(Lab):
             steps = "1. Name a class, and click its images.", "2. Do the same for the others."
             advice = note(*steps, "3. Press Train.", "A second click takes a label back.")
             return pictures | {"verdict": advice, "mistakes": ("Mistakes", "None to show yet.")}
-        wrong = self.gallery(np.array(list(self.wrong), int)[:6], 3, "mistakes")
-        heading = f"{len(self.wrong)} mistakes: label → guess"
+        wrong = self.gallery(np.array(list(self.wrong), int)[:3], 3, "mistakes")
+        heading = f"Mistakes ({len(self.wrong):,}): label → guess"
         return pictures | {"verdict": self.verdict, "mistakes": (heading, wrong)}
 
     def gallery(self, rows: np.ndarray, columns: int, view: str) -> Picture:
@@ -226,7 +226,7 @@ class LabellingLab(Lab):
             ]
         if len(fair) < n:
             lines.append(
-                f"Of {n:,} labelled images, {n - len(self.wrong):,} are right when left out."
+                f"Of {n:,} labelled images, {self.model.loo_accuracy_:.0%} are right when left out."
             )
         if self.is_practice and (hidden := (self.learned.y < 0) & (self.pool.y >= 0)).any():
             right = self.model.classes_[self.P.argmax(1)] == self.pool.labels

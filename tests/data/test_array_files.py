@@ -45,6 +45,17 @@ def test_matlab_sparse_pixels_and_cells_of_words(tmp_path, digits, assert_same):
     assert_same(ml.load_dataset(tmp_path / "set.mat"), digits.labelled(words))
 
 
+def test_matlab_73_cells_of_words(tmp_path, digits, assert_same):
+    write_mat_73(tmp_path / "set.mat", X=by_columns(digits.images))
+    with h5py.File(tmp_path / "set.mat", "a") as file:
+        for word in ("cat", "émeu"):
+            file[f"#refs#/{word}"] = np.array([[ord(letter)] for letter in word], np.uint16)
+            file[f"#refs#/{word}"].attrs["MATLAB_class"] = np.bytes_("char")
+        cells = [[file["#refs#/cat"].ref, file["#refs#/émeu"].ref] * 15]
+        file.create_dataset("Y", data=cells, dtype=h5py.ref_dtype)
+    assert_same(ml.load_dataset(tmp_path / "set.mat"), digits.labelled(["cat", "émeu"] * 15))
+
+
 def test_oblong_images_need_their_shape_but_rows_do_not(tmp_path, digits):
     path, images = tmp_path / "set.mat", digits.images[:, :6]
     write_mat_5(path, X=by_columns(images), Y=digits.y % 2 * 2 - 1)
