@@ -1,6 +1,7 @@
 """The sparse autoencoder beside PyTorch, and softmax regression beside scikit-learn."""
 
 import time
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -16,6 +17,7 @@ from mossae_lab.maths.network import Network
 from mossae_lab.maths.optimisers import rate_factor
 
 RHO, BETA, LAMBDA, BATCH = 0.1, 3.0, 3e-3, 256
+SHARED = Path(__file__).parents[2] / "shared" / "data"
 RATES = (0.001, 0.003, 0.01, 0.03)
 
 
@@ -131,6 +133,15 @@ def rows():
     yield autoencoder_race("20 epochs", clipart.X, 64, (20,), (20, 0.001), 2)
     for name, data in {"digits": digits, "MNIST": mnist, "Fashion": fashion}.items():
         yield softmax_race(name, data.X, data.y)
+
+    if (SHARED / "mnist").is_dir():
+        train, test = ml.load_dataset(SHARED / "mnist").split()
+        model = ml.StackedAutoencoderClassifier((200, 200), random_state=0)
+        took = seconds(model.fit, train.X, train.y)
+        yield (
+            f"`StackedAutoencoderClassifier((200, 200))` fits all of MNIST in {took:.0f} s, and "
+            f"scores {model.score(test.X, test.y):.2%}."
+        )
 
     a = np.ones((2000, 2000), np.float32)
     peak = 2 * 2000**3 / min(seconds(np.matmul, a, a) for _ in range(3))

@@ -2,6 +2,8 @@ from . import baselines as baselines
 from . import kernels as kernels
 from .data.dataset import Dataset as Dataset
 from .data.loading import load_dataset as load_dataset
+from .experiments.claim import Claim as Claim
+from .experiments.claim import Experiment as Experiment
 from .experiments.comparison import compare as compare
 from .experiments.method import Method as Method
 from .experiments.splits import holdout as holdout

@@ -42,7 +42,8 @@ def _output(output: Any) -> str:
         lab = re.match(r"<Lab: (.*)\. Run", data.get("text/plain", ""))
         alt = escape(f"The lab “{lab[1]}”" if lab else "The figure that the code above draws")
         caption = f"<figcaption>{alt}. Run the lesson to use it.</figcaption>" * bool(lab)
-        return f'<figure><img alt="{alt}" src="data:image/png;base64,{data["image/png"]}">{caption}</figure>'
+        image = f'<img alt="{alt}" src="data:image/png;base64,{data["image/png"]}">'
+        return f"<figure>{image}{caption}</figure>"
     if "text/markdown" in data:
         return _markdown(data["text/markdown"])
     return data.get("text/html") or f"<pre>{escape(data['text/plain'])}</pre>"

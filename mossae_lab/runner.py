@@ -50,7 +50,7 @@ def main(arguments: argparse.Namespace) -> int:
     failures = 0
     for lesson, own in defaults.items():
         parameters = {name: _read(given[name], own[name]) for name in own if name in given}
-        result, start = _claim(arguments.out / lesson.name), time.monotonic()
+        result, start = free_name(arguments.out / lesson.name), time.monotonic()
         try:
             papermill.execute_notebook(
                 lesson,
@@ -88,7 +88,7 @@ def _read(text: str, default: str) -> Any:
         return text
 
 
-def _claim(path: Path) -> Path:
+def free_name(path: Path) -> Path:
     """Create an empty file by this name, or a numbered one: an old file may hold someone's work."""
     for number in itertools.count(1):
         free = path.with_stem(f"{path.stem}-{number}") if number > 1 else path
