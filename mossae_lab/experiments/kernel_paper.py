@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 from sklearn.datasets import load_wine
 from sklearn.preprocessing import StandardScaler
 
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.experiments.comparison import compare
 from mossae_lab.experiments.method import Method
+from mossae_lab.experiments.splits import Data
 from mossae_lab.models.color_texture import ColorTextureFeatures
 from mossae_lab.models.elm import ELMClassifier
 from mossae_lab.models.image_index import ImageIndex
@@ -24,19 +26,20 @@ from mossae_lab.progress import progress
 TRAINING_SIZES = (1, 5, 10, 15, 20, 30, 40)
 
 # Each chooses C, and its width if it has one, by leave-one-out on the training rows.
-WINE_KERNELS = {
+_KERNELS = {
     "ELM": ELMClassifier(),
-    "linear": KernelELM("linear"),
+    "linear": KernelELM("poly", degree=1),  # the plain linear kernel would have no intercept
     "polynomial": KernelELM("poly", gamma="search"),
     "Gaussian": KernelELM("rbf", gamma="search"),
     "wavelet": KernelELM("wavelet", scale="search"),
     "multi-scale": KernelELM("multiscale_wavelet", scale="search"),
 }
+WINE_KERNELS = {name: Method(model, StandardScaler()) for name, model in _KERNELS.items()}
 
-# Each takes its width from the data's variance, and chooses C: the SVMs on held-out training rows,
-# the ELMs by leave-one-out. Shown no unlabelled rows, TransductiveSVM is a plain one-against-rest
-# SVC, which does better on Corel's training images than SVC's own one-against-one.
-_SVM_GRID = {"C": [10, 1, 100]}
+# Each takes its width from the data's variance, and chooses among 11 values of C: the SVMs on
+# held-out training rows, the ELMs by leave-one-out. Shown no unlabelled rows, TransductiveSVM is a
+# plain one-against-rest SVC, which beats one-against-one on Corel's training images.
+_SVM_GRID = {"C": [10, 30, 3, 100, 1, 300, 0.3, 1000, 0.1, 3000, 10_000]}  # ties go to the first
 FIVE_CLASSIFIERS = {
     "SVM": Method(TransductiveSVM(), classifier_grid=_SVM_GRID),
     "TSVM": Method(TransductiveSVM(), classifier_grid=_SVM_GRID, unlabelled="classifier"),
@@ -45,11 +48,13 @@ FIVE_CLASSIFIERS = {
     "multi-scale KELM": Method(KernelELM("multiscale_wavelet")),
 }
 
+# Both have the envelope exp(−‖x − y‖²/2).
+FAR_KERNELS = {"Gaussian": KernelELM(C=1, gamma=0.5), "wavelet": KernelELM("wavelet", 1, scale=1)}
+
 
 def kernels_on_wine(seeds: Iterable[int] = range(30), **options: Any) -> pd.DataFrame:
     """Table 1: each kernel on the standardised UCI wines, with a new quarter held out each seed."""
-    methods = {name: Method(model, StandardScaler()) for name, model in WINE_KERNELS.items()}
-    return compare(methods, {"wine": load_wine(return_X_y=True)}, seeds, **options)
+    return compare(WINE_KERNELS, {"wine": load_wine(return_X_y=True)}, seeds, **options)
 
 
 def corel_split(data: Dataset) -> tuple[Dataset, Dataset]:
@@ -58,32 +63,37 @@ def corel_split(data: Dataset) -> tuple[Dataset, Dataset]:
 
 
 def five_classifiers(
-    train: Dataset,
-    test: Dataset,
+    train: Data,
+    test: Data,
     sizes: Iterable[int | None] = (None,),
     seeds: Iterable[int] = (0,),
     *,
-    features: Any = None,
     name: str = "photos",
     **options: Any,
 ) -> pd.DataFrame:
     """Table 2; with ``sizes=TRAINING_SIZES``, figure 1. The column ``per_class`` has the size.
 
+    A ``Dataset`` is described by `ColorTextureFeatures`; a pair (X, y) is used as it is.
     A size keeps that many training labels a class, drawn by the seed, and None keeps them all.
     The TSVM also sees the other training images and the test images, without their labels.
     """
-    features, sizes, seeds = features or ColorTextureFeatures(), list(sizes), list(seeds)
-    X, X_test = features.transform(train.images), features.transform(test.images)
-    pool = np.vstack([X, X_test]), np.concatenate([train.y, np.full(len(test), -1)])
+    sizes, seeds = list(sizes), list(seeds)
+    (X, y), (X_test, y_test) = (
+        (ColorTextureFeatures().transform(part.images), part.y)
+        if isinstance(part, Dataset)
+        else part
+        for part in (train, test)
+    )
+    pool = np.vstack([X, X_test]), np.concatenate([y, np.full(len(X_test), -1)])
 
     def run(size: int | None) -> pd.DataFrame:
         return compare(
             FIVE_CLASSIFIERS,
             {name: pool},
             seeds,
-            split=lambda data, seed: (data, (X_test, test.y)),
+            split=lambda data, seed: (data, (X_test, y_test)),
             labels_per_class=size,
-            **{"validations": 3} | options,
+            **options,
         ).assign(per_class=size)
 
     return pd.concat(map(run, progress(sizes, "Training sizes", len(sizes))), ignore_index=True)
@@ -108,26 +118,26 @@ def retrieval_quality(
     return pd.DataFrame(rows).T.rename_axis(["among", "ranked by", "query counts"])
 
 
+def far_split(distance: float, seed: int) -> tuple[tuple, tuple]:
+    """Two clouds, left and right; and a circle that far beyond them, labelled by its sides."""
+    X, y = np.random.default_rng(seed).normal(0, 0.5, (100, 2)), np.arange(100) % 2
+    X[:, 0] += 3 * y - 1.5
+    angles = (np.arange(720) + 0.5) * np.pi / 360
+    circle = np.column_stack([np.cos(angles), np.sin(angles)])
+    queries = circle * (np.linalg.norm(X, axis=1).max() + distance)
+    return (X, y), (queries, (queries[:, 0] > 0).astype(int))
+
+
 def far_from_the_data(
     distances: Iterable[float] = (1, 3, 10, 30, 50), seed: int = 0
 ) -> pd.DataFrame:
-    """Two classes, left and right, and queries on circles that many envelope widths beyond them.
-
-    Both kernels have the envelope exp(−‖x − y‖²/2), in float64. Scores that have all underflowed
-    to zero are no answer. ``agrees`` is the share of queries given the class of their own side.
-    """
-    X = np.random.default_rng(seed).normal(0, 0.5, (100, 2))
-    y = np.arange(100) % 2
-    X[:, 0] += 3 * y - 1.5
-    angles = np.linspace(0, 2 * np.pi, 720, endpoint=False) + 0.001
-    circle = np.column_stack([np.cos(angles), np.sin(angles)])
-    models = {"Gaussian": KernelELM(C=1, gamma=0.5), "wavelet": KernelELM("wavelet", 1, scale=1)}
+    """The share of `far_split`'s queries with a score above underflow, and with the right side."""
     rows = []
     for distance in distances:
-        queries = circle * (np.linalg.norm(X, axis=1).max() + distance)
-        for kernel, model in models.items():
-            scores = model.fit(X, y).class_scores(queries)
+        train, (queries, side) = far_split(distance, seed)
+        for kernel, model in FAR_KERNELS.items():
+            scores = clone(model).fit(*train).class_scores(queries)
             answered = scores.any(axis=1)
-            agrees = answered & (scores.argmax(axis=1) == (queries[:, 0] > 0))
+            agrees = answered & (scores.argmax(axis=1) == side)
             rows.append((distance, kernel, answered.mean(), agrees.mean(), np.abs(scores).max()))
     return pd.DataFrame(rows, columns=["distance", "kernel", "answered", "agrees", "largest_score"])

@@ -1,8 +1,8 @@
 """An ELM's hidden layer, drawn so that it takes an eighth of the usual arithmetic.
 
 The features are dealt into eight hands. Each random weight vector serves eight units, which differ
-in the signs that they give the hands. Every unit's weights are as random as before, and the signs, a
-Hadamard matrix, keep the eight nearly at right angles.
+in the signs that they give the hands. Every unit's weights are as random as before, and the
+signs, a Hadamard matrix, keep the eight nearly at right angles.
 """
 
 import numpy as np

@@ -69,18 +69,38 @@ def solve_kernel_elm(
 
     The Gram matrix K is used up.
     """
+    lonely, likeness = _lonely_rows(gram[-n_left_out:])
     L = stable_cholesky(gram, 1 / (C * weights))
     A = linalg.cho_solve((L, True), T.astype(L.dtype), check_finite=False)
     # The last corner of (K + I/C)⁻¹ needs only the last corner of L.
     last = slice(-n_left_out, None)
     corner, _ = linalg.get_lapack_funcs("trtri", (L,))(np.tril(L[last, last]), lower=True)
-    return A, T[last] - A[last] / np.vecdot(corner.T, corner.T)[:, None]
+    scores = T[last] - A[last] / np.vecdot(corner.T, corner.T)[:, None]
+    scores[lonely] = likeness @ A
+    return A, scores
+
+
+def _lonely_rows(last_rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which of a Gram matrix's last rows resemble no other, and those rows without their diagonal.
+
+    Their left-out scores are so faint that Tᵢ − Aᵢ/Gᵢᵢ would give only rounding errors. But they
+    hardly move the others' coefficients, so it is enough to strike out their own vote.
+    """
+    own = last_rows[:, -len(last_rows) :]  # a view, whose diagonal is the Gram matrix's
+    diagonal = own.diagonal().copy()
+    np.fill_diagonal(own, 0)
+    strongest = np.maximum(last_rows.max(axis=1), -last_rows.min(axis=1))
+    lonely = np.flatnonzero(strongest < np.finfo(own.dtype).eps ** 0.5 * diagonal)
+    likeness = last_rows[lonely]
+    np.fill_diagonal(own, diagonal)
+    return lonely, likeness
 
 
 def leave_one_out(
     gram: np.ndarray, T: np.ndarray, Cs: Iterable[float], weights: np.ndarray
 ) -> np.ndarray:
     """Each row's scores from a kernel ELM trained on all the others: (len(Cs), n, classes)."""
+    lonely, likeness = _lonely_rows(gram)
     root = np.sqrt(weights, dtype=gram.dtype)[:, None]
     gram = root * gram * root.T
     # K = Q Λ Qᵀ, so G = (K + I/C)⁻¹ = Q (Λ + I/C)⁻¹ Qᵀ for every C
@@ -90,7 +110,9 @@ def leave_one_out(
     # A = G T
     A = np.tensordot(Q, inverses[:, :, None] * (Q.T @ (root * T))[:, None], axes=1)
     # Leaving row i out moves its scores to Tᵢ − Aᵢ / Gᵢᵢ
-    return T - (A / (root * (Q**2 @ inverses))[:, :, None]).transpose(1, 0, 2)
+    scores = T[:, None] - A / (root * (Q**2 @ inverses))[:, :, None]
+    scores[lonely] = np.tensordot(likeness * root.T, A, axes=1)
+    return scores.swapaxes(0, 1)
 
 
 def fit_sharpness(scores: np.ndarray, T: np.ndarray, weights: np.ndarray) -> float:

@@ -48,6 +48,8 @@ class ELMClassifier(IndicatorRegressionMixin, BaseEstimator):
     C_ : float
     leave_one_out_ : list of dict
         Each C that was tried, with its ``squared_error`` and ``accuracy``.
+    left_out_rows_, left_out_scores_ : arrays
+        Some random training rows, and each one's scores from a fit without it.
 
     Examples
     --------
@@ -74,16 +76,25 @@ class ELMClassifier(IndicatorRegressionMixin, BaseEstimator):
         sample = slice(LEFT_OUT_ROWS)
         self._draw_layer(*column_moments(X[rows[sample]], weights[sample]), dtype)
 
-        gram, moments = sum_normal_equations(lambda block: self._hidden(X[rows[block]]), T, weights)
-        last = slice(-LEFT_OUT_ROWS if len(Cs) > 1 else -CALIBRATION_ROWS, None)
-        H, say = self._hidden(X[rows[last]]), judging_weights(T, weights)[last]
-        solutions, scores = ridge.solve_elm(gram, moments, Cs, H, T[last], weights[last])
-        self.leave_one_out_ = judge(Cs, scores, T[last], say)
+        say = judging_weights(T, weights)
+        if len(rows) <= min(self.n_hidden, LEFT_OUT_ROWS):
+            last, (solutions, scores) = slice(None), self._solve_dual(X[rows], T, Cs, weights)
+        else:
+            last = slice(-LEFT_OUT_ROWS if len(Cs) > 1 else -CALIBRATION_ROWS, None)
+            sums = sum_normal_equations(lambda block: self._hidden(X[rows[block]]), T, weights)
+            H = self._hidden(X[rows[last]])
+            solutions, scores = ridge.solve_elm(*sums, Cs, H, T[last], weights[last])
+        self.leave_one_out_ = judge(Cs, scores, T[last], say[last])
         best = best_trial(self.leave_one_out_, len(Cs))
-        self.C_ = Cs[best]
+        self.C_, self.left_out_rows_, self.left_out_scores_ = Cs[best], rows[last], scores[best]
         self.coefs_.append(solutions[best])
-        self.sharpness_ = ridge.fit_sharpness(scores[best], T[last], say)
+        self.sharpness_ = ridge.fit_sharpness(scores[best], T[last], say[last])
         return self
+
+    def hidden(self, X: Any) -> np.ndarray:
+        """H = tanh(X W + b), (n, n_hidden)."""
+        check_is_fitted(self)
+        return self._hidden(validate_data(self, X, dtype=FLOATS, reset=False))
 
     def class_scores(self, X: Any) -> np.ndarray:
         """H B for each row, (n, classes)."""
@@ -91,6 +102,15 @@ class ELMClassifier(IndicatorRegressionMixin, BaseEstimator):
         X = validate_data(self, X, dtype=FLOATS, reset=False)
         blocks = list(gen_batches(len(X), 512))
         return np.vstack(on_all_cores(lambda rows: self._hidden(X[rows]) @ self.coefs_[1], blocks))
+
+    def _solve_dual(
+        self, X: np.ndarray, T: np.ndarray, Cs: list[float], weights: np.ndarray
+    ) -> tuple[list[np.ndarray], np.ndarray]:
+        """With fewer rows than units the kernel form is smaller: K = H Hᵀ, and B = Hᵀ A."""
+        H = self._hidden(X)
+        gram = H @ H.T
+        fits = [ridge.solve_kernel_elm(gram.copy(), T, C, weights, len(T)) for C in Cs]
+        return [H.T @ A for A, _ in fits], np.array([scores for _, scores in fits])
 
     def _draw_layer(self, mean: np.ndarray, variance: np.ndarray, dtype: np.dtype) -> None:
         """Units whose inputs have variance ½ over the data, and which bend where the data lies."""

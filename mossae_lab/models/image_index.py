@@ -1,7 +1,7 @@
 """Search by example among images."""
 
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from typing import Any, Self
 
@@ -30,11 +30,23 @@ class Hits:
     scores: np.ndarray  # the query's probability of the hit's predicted class, or 1/(1 + distance)
     distances: np.ndarray
     rows: np.ndarray = field(repr=False)  # places in the index
-    images: np.ndarray = field(repr=False)
+    pictures: list[np.ndarray] = field(repr=False)
     query_class: str | None  # the classifier's answer, if it took part
 
     def __len__(self) -> int:
         return len(self.names)
+
+    def __getitem__(self, chosen: Any) -> "Hits":
+        """Some of the hits, by a number, a slice or a mask."""
+        kept = np.atleast_1d(np.arange(len(self))[chosen])
+        arrays = {f: getattr(self, f)[kept] for f in ("labels", "scores", "distances", "rows")}
+        lists = {f: [getattr(self, f)[i] for i in kept] for f in ("names", "pictures")}
+        return replace(self, **arrays | lists)
+
+    @property
+    def images(self) -> np.ndarray:
+        """The hits' pixels, at the index's size."""
+        return np.array(self.pictures)
 
 
 class ImageIndex(BaseEstimator):
@@ -113,7 +125,7 @@ class ImageIndex(BaseEstimator):
         homes = starts.searchsorted(rows, side="right") - 1
         places = [(self.parts_[i], row - starts[i]) for i, row in zip(homes, rows, strict=True)]
         names = [part.names[row] for part, row in places]
-        pictures = np.array([part.images[row] for part, row in places])
+        pictures = [part.images[row] for part, row in places]
         return Hits(names, self.labels_[rows], scores, distances, rows, pictures, query_class)
 
     def evaluate(

@@ -36,6 +36,8 @@ def test_leave_one_out_matches_refitting(n_hidden):
         oracle = Ridge(1 / trial["C"], fit_intercept=False)
         scores = np.vstack([oracle.fit(H[o], T[o]).predict(H[~o]) for o in ~np.eye(40, dtype=bool)])
         assert trial["squared_error"] == pytest.approx(((scores - T) ** 2).sum(axis=1).mean())
+    oracle = Ridge(1 / model.C_, fit_intercept=False).fit(H, T)
+    assert np.allclose(model.class_scores(X[40:]), oracle.predict(model.hidden(X[40:])))
     assert min(model.leave_one_out_, key=lambda trial: trial["squared_error"])["C"] == model.C_
 
 

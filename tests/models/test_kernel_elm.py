@@ -67,6 +67,17 @@ def test_leave_one_out_matches_refitting_row_by_row(weights):
     assert np.allclose(model.left_out_scores_, expected, 0, 1e-9)
 
 
+@pytest.mark.parametrize(("dtype", "gamma"), [(np.float64, 0.15), (np.float32, 0.02)])
+def test_a_very_narrow_kernel_is_left_out_as_a_nearest_neighbour(dtype, gamma):
+    images, digit = DIGITS[:200].astype(dtype), DIGIT[:200]
+    distances = np.linalg.norm(images[:, None] - images, axis=2) + np.diag([np.inf] * 200)
+    expected = np.mean(digit[distances.argmin(axis=1)] == digit)
+    model = KernelELM(C=[1, 100], gamma=gamma).fit(images, digit)
+    final = np.mean(model.left_out_scores_.argmax(axis=1) == digit[model.left_out_rows_])
+    for accuracy in (final, *(trial["accuracy"] for trial in model.leave_one_out_)):
+        assert accuracy == pytest.approx(expected, abs=0.011)
+
+
 def test_left_out_scores_of_a_large_fit_are_exact_and_span_sorted_classes():
     order = np.argsort(DIGIT[:1300])
     images, digit = DIGITS[order], DIGIT[order]

@@ -1,0 +1,202 @@
+"""Lesson 07: search by example, and five classifiers against the number of training images."""
+
+from collections.abc import Iterator
+from itertools import product
+
+import ipywidgets as w
+import numpy as np
+import pandas as pd
+
+from mossae_lab.data.dataset import Dataset
+from mossae_lab.data.images import read_image
+from mossae_lab.experiments.kernel_paper import FIVE_CLASSIFIERS, TRAINING_SIZES, five_classifiers
+from mossae_lab.labs.controls import choice, slider
+from mossae_lab.labs.frame import Lab, Pictures, remembered
+from mossae_lab.labs.panel import Picture, Pointer
+from mossae_lab.labs.upload import Upload
+from mossae_lab.maths.retrieval import average_precision, precision_at, recall_at
+from mossae_lab.models.color_texture import BLOCKS, SIDE, ColorTextureFeatures
+from mossae_lab.models.image_index import Hits, ImageIndex
+from mossae_lab.plots import charts, images
+from mossae_lab.plots.text import table
+
+FEATURES = {"all four blocks": BLOCKS, "colour only": BLOCKS[:1]}
+FEATURES |= {f"{block} only": (block,) for block in BLOCKS[1:]}
+MAX_TEST = 1000
+
+
+class PhotoLab(Lab):
+    """A lab on colour and texture, which need images at their full size."""
+
+    default_dataset, max_side = "clipart", SIDE
+    datasets = ("clipart", "fashion-10k", "digits")
+
+    def prepare(self) -> None:
+        self.test = self.test.sample(min(self.n_train, MAX_TEST), self.seed)
+
+    def test_as_code(self) -> str:
+        return f"test = test.sample({min(self.n_train, MAX_TEST)}, seed={self.seed})\n"
+
+
+class SearchLab(PhotoLab):
+    title = "Search by example"
+    panels = {"pick": "Click any image to search by it", "query": "", "hits": "", "curve": ""}
+    grid = "pick pick / query hits / curve hits"
+    columns, rows = "2fr 5fr", "4fr 6fr 7fr"
+    listens = {"pick": "click", "hits": "click"}
+    keeps = ("upload",)
+    presets = {
+        "By distance": {"by": "distance"},
+        "Colour alone": {"by": "distance", "blocks": ("color",)},
+        "Edges alone": {"by": "distance", "blocks": ("edges",)},
+        "Among all images": {"everything": True},
+    }
+
+    def controls(self) -> dict[str, w.Widget]:
+        rankings = {"class, then distance": None, "distance alone": "distance"}
+        return {
+            "by": choice("rank by", rankings, None),
+            "blocks": choice("features", FEATURES, BLOCKS),
+            "k": slider("k  results", (5, 10, 15, 20, 30, 40), 20),
+            "everything": choice("search among", {"unseen images": False, "all": True}, False),
+            "shuffle": w.Button(description="Offer other images", icon="random"),
+            "upload": Upload(),
+        }
+
+    def prepare(self) -> None:
+        super().prepare()
+        self.offers, self.uploaded = 0, self.values.upload
+        self.shuffle()
+        self.ask(self.offered, 0)
+
+    def shuffle(self) -> None:
+        pool = self.test if len(self.test) else self.train
+        self.offered, self.offers = pool.sample(12, self.seed + self.offers), self.offers + 1
+
+    def ask(self, among: Dataset | Hits, row: int) -> None:
+        self.query, self.name, self.label = among.images[row], among.names[row], among.labels[row]
+        self.is_upload = False
+
+    @remembered
+    def index(self, blocks: tuple[str, ...], everything: bool) -> ImageIndex:
+        index = ImageIndex(ColorTextureFeatures(blocks)).fit(self.train, add=everything)
+        return index.add(self.test) if len(self.test) else index
+
+    def searches_everything(self) -> bool:
+        """Without labels there is no classifier to keep images from."""
+        return self.values.everything or len(self.test) < 2 or (self.train.y < 0).all()
+
+    def point(self, panel: str, pointer: Pointer) -> None:
+        self.ask(self.offered if panel == "pick" else self.shown, pointer.index)
+
+    def draw(self) -> Iterator[Pictures]:
+        v = self.values
+        if v.upload != self.uploaded:
+            self.uploaded = _, name, content = v.upload
+            self.query = read_image(content, self.train.image_shape[:2])
+            self.name, self.label, self.is_upload = name, None, True
+        index = self.index(v.blocks, self.searches_everything())
+        hits = index.search(self.query, len(index.vectors_), v.by)
+        hits = hits[np.array([self.is_upload or name != self.name for name in hits.names])]
+        self.shown, self.verdict = hits[: v.k], hits.query_class
+        self.relevant = (hits.labels == self.label) & (self.label is not None)
+        marks = [
+            "" if None in (self.label, label) else "right" if label == self.label else "wrong"
+            for label in self.shown.labels
+        ]
+        captions = [a or b for a, b in zip(self.shown.labels, self.shown.names, strict=True)]
+        found = images.gallery(self.shown.images, captions, 5 if v.k <= 20 else 8, marks=marks)
+        chosen = ["chosen" if name == self.name else "" for name in self.offered.names]
+        labels = [label or "" for label in self.offered.labels]
+        ranking = f"the classifier says {self.verdict}" if self.verdict else "by distance alone"
+        yield {
+            "hits": (f"The best {len(self.shown)} of {len(hits):,}: {ranking}", found),
+            "query": ("The query", images.gallery([self.query], [self.label or self.name], 1)),
+            "pick": images.gallery(self.offered.images, labels, 12, marks=chosen),
+        }
+        yield {"curve": ("Down the whole ranking", self.curve())}
+
+    def curve(self) -> Picture:
+        if not self.relevant.any():
+            return "No other image is known to be of this one's class, so nothing can be scored."
+        ranks = np.flatnonzero(self.relevant) + 1
+        recall, precision = (
+            [f(self.relevant, k) for k in ranks] for f in (recall_at, precision_at)
+        )
+        points = [0, *recall], [precision[0], *precision]
+        axis = {"range": [0, 1.04], "dtick": 0.5}
+        return charts.lines({"": points}, "recall", "precision", xaxis=axis, yaxis=axis)
+
+    def status(self) -> str:
+        k, relevant = len(self.shown), self.relevant
+        if not relevant.any():
+            return ""
+        return (
+            f"Precision at {k}: {precision_at(relevant, k):.2f} · recall: "
+            f"{recall_at(relevant, k):.2f} · average precision: {average_precision(relevant):.2f}"
+            " · the query itself is left out"
+        )
+
+    def code(self) -> str:
+        v = self.values
+        query = repr(self.name) if self.is_upload else f"data[data.names.index({self.name!r})]"
+        return (
+            f"{self.test_as_code()}index = ml.ImageIndex(ml.{ColorTextureFeatures(v.blocks)!r})\n"
+            f"index.fit(train, add={self.searches_everything()}){'.add(test)' * bool(self.test)}\n"
+            f"hits = index.search({query}, k={v.k + (not self.is_upload)}, by={v.by!r})\n"
+        )
+
+
+class SizesLab(PhotoLab):
+    title = "Five classifiers"
+    panels = {"curves": "Accuracy on unseen images", "table": ""}
+    columns = "3fr 2fr"
+    restart_on = ("blocks",)
+    opening_steps = len(TRAINING_SIZES)
+    presets = {"Colour alone": {"blocks": ("color",)}, "One label a class": {"size": 1}}
+
+    def controls(self) -> dict[str, w.Widget]:
+        return {
+            "blocks": choice("features (restarts)", FEATURES, BLOCKS),
+            "size": slider("table: labels a class", TRAINING_SIZES, 10),
+        }
+
+    def start(self) -> None:
+        if len(np.unique(self.test.y[self.test.y >= 0])) < 2:
+            raise ValueError("This lab needs two classes, each with two or more labelled images.")
+        features = ColorTextureFeatures(self.values.blocks)
+        self.parts = [(features.transform(part.images), part.y) for part in (self.train, self.test)]
+        self.tables: list[pd.DataFrame] = []
+
+    def training(self) -> Iterator[None]:
+        train, test = self.parts
+        for seed, size in product(range(self.seed, self.seed + 10), TRAINING_SIZES):
+            self.tables.append(five_classifiers(train, test, [size], [seed], budget=0))
+            yield None
+
+    def draw(self) -> Pictures:
+        if not self.tables:
+            return {"curves": "Press Play.", "table": ("Results", "")}
+        results, size = pd.concat(self.tables), self.values.size
+        means = results.groupby(["method", "per_class"]).accuracy.mean()
+        curves = {name: (means[name].index, means[name]) for name in FIVE_CLASSIFIERS}
+        chart = charts.lines(curves, "labels a class, at most", "", True, yaxis_tickformat=".0%")
+        here = results[results.per_class == size].groupby("method", sort=False)
+        summary = {"mean %": 100 * here.accuracy.mean(), "± sd": 100 * here.accuracy.std()}
+        summary["ms"] = 1000 * here.classification_time.median()
+        shown = table(pd.DataFrame(summary).rename_axis(None), "{:.1f}")
+        return {"curves": chart, "table": (f"With {size} a class", shown)}
+
+    def status(self) -> str:
+        draws = -(-len(self.tables) // len(TRAINING_SIZES))
+        return f"Draw {draws} of 10. Each draw picks other images to label, and the lines average"
+
+    def code(self) -> str:
+        draws = max(-(-len(self.tables) // len(TRAINING_SIZES)), 1)
+        return (
+            "from mossae_lab.experiments.kernel_paper import five_classifiers\n\n"
+            f"{self.test_as_code()}features = ml.{ColorTextureFeatures(self.values.blocks)!r}\n"
+            "train, test = [(features.transform(part.images), part.y) for part in (train, test)]\n"
+            f"sizes, seeds = {TRAINING_SIZES}, range({self.seed}, {self.seed + draws})\n"
+            "table = five_classifiers(train, test, sizes, seeds, budget=0)\n"
+        )
