@@ -42,8 +42,8 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):
 
     Parameters
     ----------
-    features : "auto" for a ``PatchAutoencoder`` that suits the images, with
-        ``ColorTextureFeatures``; a ``CNNFeatures`` model, such as "resnet"; any transformer of
+    features : "auto" for a ``PatchAutoencoder`` that suits the images, and for photos
+        ``ColorTextureFeatures`` too; a ``CNNFeatures`` model, such as "resnet"; any transformer of
         images; or a list of these, which are joined.
     C : the kernel ELM's C.
     use_unlabelled : whether to guess labels for unlabelled images, where that is likely to help.
@@ -57,8 +57,7 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):
         pessimistic with under ten labels a class.
     loo_rows_, loo_predictions_ : those images (about 1,000 at most), and what each was taken for.
     n_guessed_ : the number of unlabelled images that were trained on, under a guessed label.
-    neighbour_agreement_ : Cohen's κ between the predictions for an unlabelled image and its
-        nearest neighbour, if it was needed. Labels are guessed only from 0.65 up.
+    why_no_guesses_ : a sentence, if that number is 0.
     views_, shares_ : the fitted ``views_.transformers``, and each one's share of the distances.
     head_ : the ``KernelELM``.
 
@@ -102,7 +101,7 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):
         views, weights = zip(*self._views(), strict=True)
         fitted = [view.fit(data.images) for view in views]
         is_large = len(data) > LARGE_SET
-        rows = np.random.default_rng(0).permutation(len(data))[: 3000 if is_large else 200]
+        rows = np.random.default_rng(0).permutation(len(data))[: 6000 if is_large else 200]
         self.views_ = JoinedViews.of(fitted, weights, data.images[rows], reduce=is_large)
         return self
 
@@ -183,16 +182,11 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):
         head = new_head().fit(features[:n_labelled], codes[:n_labelled])
         order = np.argsort(head.left_out_rows_)
         left_out, predicted = head.left_out_rows_[order], head.left_out_scores_[order].argmax(1)
-        agreement, n_guessed = None, 0
+        guessing = 0, "It is off, or there are plenty of labels, or too few images without one."
         if n_labelled < len(codes):
-            guesses, weights, agreement = self_train(head.gram_matrix(features), codes, self.C)
-            rows = guesses >= 0
-            if n_guessed := int(rows.sum()) - n_labelled:
-                # Guesses agree with each other too well to say how sure the model should be.
-                sharpness = head.sharpness_
-                head.fit(features[rows], guesses[rows], weights[rows]).sharpness_ = sharpness
+            guessing = self_train(head, features, codes)
         self.classes_, self.shares_, self.head_ = classes, shares, head
-        self.neighbour_agreement_, self.n_guessed_ = agreement, n_guessed
+        self.n_guessed_, self.why_no_guesses_ = guessing
         self.loo_rows_, self.loo_predictions_ = left_out, classes[predicted]
         test = binomtest(int((predicted == codes[left_out]).sum()), len(left_out))
         self.loo_accuracy_ = float(test.statistic)
@@ -201,10 +195,10 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):
 
 def _default_views(shape: tuple[int, ...], seed: Any) -> list[tuple[Any, float]]:
     """Patches describe shape, which they do best in grey. Histograms describe the rest."""
-    patches = PatchAutoencoder(mirror=1 / 3, color=False, random_state=seed)
+    patches = PatchAutoencoder(grid=7, mirror=1 / 3, color=False, random_state=seed)
     # Small grey images are mostly centred objects, with little texture.
     if len(shape) == 2 and math.prod(shape) <= THUMBNAIL_PIXELS:
-        return [(patches, 0.85), (ColorTextureFeatures(), 0.15)]
+        return [(patches, 1.0)]
     patches.set_params(layer_sizes=(32, 128, 128), grid=5)
     return [(patches, 0.4), (ColorTextureFeatures(), 0.6)]
 

@@ -9,7 +9,7 @@ from sklearn.utils.extmath import randomized_range_finder
 
 from mossae_lab.models.kernel_elm import KernelELM
 
-N_DIRECTIONS = 512
+N_DIRECTIONS = 768
 JUDGING_ROWS = 1000
 BOOSTS = (3, 12)  # of one view's share of the variance
 
@@ -35,7 +35,7 @@ class JoinedViews:
             if reduce and F.shape[1] > 2 * N_DIRECTIONS:
                 centred = (F - F.mean(axis=0)).T
                 basis = randomized_range_finder(
-                    centred, size=N_DIRECTIONS, n_iter=2, random_state=0
+                    centred, size=N_DIRECTIONS, n_iter=1, random_state=0
                 )
             views.scales.append(float(np.sqrt(share / variance)) if variance > 1e-9 else 1.0)
             views.bases.append(basis)

@@ -103,7 +103,7 @@ class PatchAutoencoder(TransformerMixin, BaseEstimator):
         """Train each layer in turn, on patches from a sample of the images."""
         self._check_parameters()
         images, rng = _checked(X), seeded(self.random_state)
-        vars(self).pop("scales_", None)  # an interrupted fit leaves an unfitted model
+        self.__dict__.pop("scales_", None)  # an interrupted fit leaves an unfitted model
         channels = images.shape[3:] if self.color else ()
         self.image_shape_ = (*_at_most(images.shape[1:3], MAX_SIDE), *channels)
         self.filters_: list[np.ndarray] = []
@@ -118,7 +118,7 @@ class PatchAutoencoder(TransformerMixin, BaseEstimator):
         return self.rescale(images)
 
     def rescale(self, X: ArrayLike) -> Self:
-        """Give each layer a total variance of 1. Call it to try a new grid with the same filters."""
+        """Give each layer a total variance of 1. Call it after a change of ``grid``."""
         self._check_parameters()
         sample = self._sample(_checked(X), np.random.default_rng(0))
         layers = range(len(self.filters_))
