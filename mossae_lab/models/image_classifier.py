@@ -28,7 +28,7 @@ from mossae_lab.progress import progress, reporting_to
 THUMBNAIL_PIXELS = 40 * 40
 GAMMA = 0.25  # for features with a total variance of 1
 LARGE_SET = 12_000  # past this many images, wide features are reduced
-BLOCK_IMAGES = 2500
+BLOCK_PIXELS = 2_500_000
 LEAST_POOL, POOL = 20, 2000  # the fewest and the most unlabelled images to guess labels for
 PLENTY_OF_LABELS = 1000  # past which guesses add nothing
 
@@ -219,9 +219,10 @@ def _encode(X: Any, y: ArrayLike | Dataset) -> tuple[np.ndarray, np.ndarray]:
 
 def _in_blocks(function: Callable[[np.ndarray], np.ndarray], images: np.ndarray) -> np.ndarray:
     """``function(images)``, with the memory of a block and one progress bar."""
-    if len(images) <= BLOCK_IMAGES:
+    size = max(BLOCK_PIXELS // max(math.prod(images.shape[1:3]), 28 * 28), 100)
+    if len(images) <= size:
         return function(images)
-    blocks, results = list(gen_batches(len(images), BLOCK_IMAGES)), []
+    blocks, results = list(gen_batches(len(images), size)), []
     for block in progress(blocks, "Features", len(blocks)):
         with reporting_to(lambda description, fraction: None):
             results.append(function(images[block]))

@@ -132,7 +132,7 @@ def test_a_large_set_is_reduced_in_blocks_and_loses_little(digits, monkeypatch):
     train, test = digits
     whole = ml.ImageClassifier(PIXELS).fit(train)
     monkeypatch.setattr(image_classifier, "LARGE_SET", 1000)
-    monkeypatch.setattr(image_classifier, "BLOCK_IMAGES", 200)
+    monkeypatch.setattr(image_classifier, "BLOCK_PIXELS", 1)
     monkeypatch.setattr(joined_views, "N_DIRECTIONS", 31)
     reduced = ml.ImageClassifier(PIXELS).fit(train)
     assert reduced.transform(test).shape == (len(test), 31)
