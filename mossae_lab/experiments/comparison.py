@@ -143,7 +143,8 @@ def compare(
     rows = [row | _recall(folder, trial, alone) for row, trial in trials()]
     missing = {i for i, row in enumerate(rows) if "accuracy" not in row}
     if missing:
-        jobs = (joblib.delayed(_run)(i, t) for i, (_, t) in enumerate(trials()) if i in missing)
+        run = joblib.delayed(_run)
+        jobs = (run(i, trial, cache) for i, (_, trial) in enumerate(trials()) if i in missing)
         n_jobs = 1 if alone else joblib.effective_n_jobs(n_jobs)
         streams = joblib.parallel.get_active_backend()[0].supports_return_generator
         parallel = joblib.Parallel(
@@ -174,9 +175,9 @@ def _loaded(datasets: Any) -> dict[str, Any]:
     }
 
 
-def _run(i: int, trial: Trial) -> tuple[int, str, dict[str, Any]]:
+def _run(i: int, trial: Trial, cache: bool) -> tuple[int, str, dict[str, Any]]:
     """The worker names its own result, as its code may be newer than the caller's."""
-    key = fingerprint(trial)
+    key = fingerprint(trial) if cache else ""
     try:
         with threadpool_limits(1), joblib.parallel_config("sequential"), reporting_to(_ignore):
             return i, key, trial.run()

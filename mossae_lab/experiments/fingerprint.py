@@ -14,6 +14,7 @@ import pickle
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
@@ -115,7 +116,7 @@ def _function_parts(function: FunctionType) -> Iterator[Any]:
         codes += [value for value in code.co_consts if isinstance(value, CodeType)]
         yield code.co_varnames, code.co_argcount, code.co_exceptiontable
         recent: list[Any] = []
-        for step in dis.get_instructions(code):
+        for step in _instructions(code):
             yield step.opname, None if isinstance(step.argval, CodeType) else step.argval
             if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
                 yield from _reached(function.__globals__.get(step.argval), code.co_names)
@@ -126,6 +127,11 @@ def _function_parts(function: FunctionType) -> Iterator[Any]:
                     yield from _reached(importlib.import_module(name), code.co_names)
             if step.opname != "EXTENDED_ARG":
                 recent = [*recent[-1:], step.argval]
+
+
+@lru_cache(4096)
+def _instructions(code: CodeType) -> list[dis.Instruction]:
+    return list(dis.get_instructions(code))
 
 
 def _reached(value: Any, names: tuple[str, ...]) -> Iterator[Any]:

@@ -36,7 +36,7 @@ def empty_cache(tmp_path, monkeypatch):
 def runs(monkeypatch):
     """The seeds of the rows that were really computed."""
     seeds, run = [], comparison._run
-    monkeypatch.setattr(comparison, "_run", lambda i, t: seeds.append(t.seed) or run(i, t))
+    monkeypatch.setattr(comparison, "_run", lambda *a: seeds.append(a[1].seed) or run(*a))
     return seeds
 
 
