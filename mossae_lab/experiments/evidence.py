@@ -1,0 +1,96 @@
+"""From the rows of a comparison to paired differences, intervals and verdicts."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from mossae_lab.maths import intervals
+from mossae_lab.maths.intervals import CONTRADICTED, HOLDS, UNCLEAR
+
+ERROR_RATE = 0.05
+UNTESTED = "not tested"
+ALL_SETS = "mean of the sets"
+TIMES = ("reduction_time", "classification_time", "total_time")
+SHORTEST_TIME = 1e-5  # some clocks report 0
+COLUMNS = ["dataset", "method", "rival", "difference", "low", "high", "verdict", "differences"]
+
+
+def weigh(
+    results: pd.DataFrame,
+    pairs: Sequence[tuple[str, str]],
+    measure: str = "accuracy",
+    support: tuple[float, float] = (0, np.inf),
+) -> pd.DataFrame:
+    """A row for each data set and (method, rival), then for their mean over several sets.
+
+    A difference is positive where the method is ahead: in accuracy, or in log₂(the rival's time /
+    its own). The pairs share ``ERROR_RATE``, so that on one set all their intervals hold at once.
+    """
+    sets = dict(iter(results.groupby("dataset", sort=False)))
+    scopes = {name: [name] for name in sets} | ({ALL_SETS: list(sets)} if len(sets) > 1 else {})
+    found = {(name, pair): _paired(sets[name], *pair, measure) for name in sets for pair in pairs}
+    rows: list[tuple] = []
+    for scope, names in scopes.items():
+        for pair in pairs:
+            parts = [part for name in names if (part := found[name, pair])]
+            if len(parts) < len(names):  # a mean without the sets that failed would flatter
+                rows.append((scope, *pair, np.nan, np.nan, np.nan, UNTESTED, []))
+                continue
+            differences, variances, freedoms = zip(*parts, strict=True)
+            means = [each.mean() for each in differences]
+            reach = intervals.half_width(variances, freedoms, ERROR_RATE / len(pairs)) / len(parts)
+            low, mean, high = np.mean(means) + np.array([-reach, 0, reach])
+            shown = means if len(parts) > 1 else differences[0].tolist()
+            rows.append(
+                (scope, *pair, mean, low, high, intervals.verdict(low, high, support), shown)
+            )
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def jointly(verdicts: Iterable[str]) -> str:
+    """One clear exception contradicts a claim, and it holds only if it does for every pair."""
+    found = set(verdicts)
+    return next((v for v in (CONTRADICTED, UNTESTED, UNCLEAR, HOLDS) if v in found), UNTESTED)
+
+
+def in_words(difference: float, measure: str) -> str:
+    """Percentage points of accuracy, or how many times as fast.
+
+    >>> in_words(0.0123, "accuracy"), in_words(-1, "total_time")
+    ('+1.2', '0.5×')
+    """
+    if np.isnan(difference):
+        return "–"
+    if measure == "accuracy":
+        return f"{100 * difference:+z.1f}".replace("-", "−")
+    return f"{float(f'{2**difference:.2g}'):g}×"
+
+
+def _paired(
+    rows: pd.DataFrame, method: str, rival: str, measure: str
+) -> tuple[np.ndarray, list[float], list[float]] | None:
+    """Each seed's difference, the parts of their mean's variance, and their degrees of freedom."""
+    ours, theirs = (
+        rows[rows.method == name].drop_duplicates("seed").sort_values("seed")
+        for name in (method, rival)
+    )
+    failed = ours.accuracy.isna().any() or theirs.accuracy.isna().any()
+    if failed or len(ours) < 2 or ours.seed.tolist() != theirs.seed.tolist():
+        return None
+    n_train, n_test = ours.n_train.mean(), ours.n_test.mean()
+    if measure == "accuracy":
+        differences = ours.accuracy.to_numpy() - theirs.accuracy.to_numpy()
+        both = zip(ours.mistakes, theirs.mistakes, strict=True)
+        disagreement = np.mean([len(set(a) ^ set(b)) for a, b in both]) / n_test
+        n_images = ours.get("n_tested", ours.n_test).max()
+        from_images = intervals.image_variance(disagreement, n_images)
+    else:
+        differences, from_images = np.log2(seconds(theirs, measure) / seconds(ours, measure)), 0.0
+    from_splits = intervals.split_variance(differences, n_train, n_test)
+    return differences, [from_splits, from_images], [len(differences) - 1, np.inf]
+
+
+def seconds(rows: pd.DataFrame, measure: str) -> np.ndarray:
+    steps = list(TIMES[:2]) if measure == "total_time" else [measure]
+    return np.maximum(rows[steps].to_numpy(float).sum(axis=1), SHORTEST_TIME)

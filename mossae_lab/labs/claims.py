@@ -1,0 +1,171 @@
+"""Lesson 11: the papers' claims on trial, and three ways to fake a win."""
+
+from collections.abc import Iterator, Sequence
+from html import escape
+from typing import Any
+
+import ipywidgets as w
+import pandas as pd
+
+from mossae_lab.experiments.claim import Finding
+from mossae_lab.experiments.evidence import in_words, weigh
+from mossae_lab.experiments.false_wins import TWINS, best, leads, twin_attempts
+from mossae_lab.experiments.paper_claims import CLAIMS
+from mossae_lab.labs.controls import choice, slider, tick
+from mossae_lab.labs.frame import Lab, Pictures, remembered
+from mossae_lab.labs.panel import Pointer
+from mossae_lab.labs.scoring import LabelledLab
+from mossae_lab.plots import charts, verdicts
+from mossae_lab.plots.text import Html, note
+
+
+class TrialLab(Lab):
+    title = "Claims on trial"
+    panels = {"docket": "Click a claim", "claim": "", "evidence": "The evidence"}
+    grid, columns, rows = "docket claim / docket evidence", "250px 1fr", "84px 1fr"
+    listens = {"docket": "click"}
+    default_dataset = "digits"  # on this, each claim gets the bundled set that suits it
+    presets = {
+        "Two seeds": {"seeds": 2},
+        "Few images": {"images": 100},
+        "Untuned rivals": {"claim": "mossae-accuracy", "budget": 0},
+        "Few labels of many": {"claim": "cotraining-few"},
+        "Few labels of few": {"claim": "cotraining-few", "images": 100},
+    }
+    opening = ("kelm-far", "kelm-plain", "mossae-linear")
+
+    def controls(self) -> dict[str, w.Widget]:
+        self.findings: dict[tuple, Finding] = {}
+        return {
+            "claim": w.Text(self.opening[-1], layout={"display": "none"}),
+            "seeds": slider("J  seeds", (2, 3, 5, 10), 5),
+            "images": slider("images, at most", (100, 300, 1000, 3000), 1000),
+            "budget": slider("settings to try", (0, 3, 12), 12),
+        }
+
+    def arguments(self) -> dict[str, Any]:
+        v = self.values
+        data = None if self.dataset == self.default_dataset else self.dataset
+        seeds, n_images = range(self.seed, self.seed + v.seeds), min(v.images, self.n_train)
+        return {"datasets": data, "seeds": seeds, "n_images": n_images, "budget": v.budget}
+
+    def point(self, panel: str, pointer: Pointer) -> Pictures:
+        if pointer.index is not None:
+            self.widgets["claim"].value = list(CLAIMS)[pointer.index]
+        return {}
+
+    def draw(self) -> Iterator[Pictures]:
+        arguments, chosen = self.arguments(), self.values.claim
+        setting = tuple(arguments.values())
+        for name in (*(() if self.findings else self.opening), chosen):
+            if (name, setting) not in self.findings:
+                yield self.pictures(setting)
+                self.findings[name, setting] = CLAIMS[name].test(**arguments)
+        self.found = self.findings[chosen, setting]
+        yield self.pictures(setting)
+
+    def pictures(self, setting: tuple) -> Pictures:
+        claim = CLAIMS[self.values.claim]
+        heard = {name: found for (name, s), found in self.findings.items() if s == setting}
+        docket = {name: heard[name].verdict if name in heard else "" for name in CLAIMS}
+        pictures = {"docket": verdicts.docket(docket, claim.name)}
+        if (found := heard.get(claim.name)) is None:
+            words = note(claim.statement, claim.experiment.name)
+            return pictures | {"claim": ("On trial…", words), "evidence": "Gathering evidence…"}
+        words = Html(
+            f"<b>{escape(claim.statement)}</b> {verdicts.badge(found.verdict)}"
+            + note(claim.experiment.name, *found.failures).markup
+        )
+        return pictures | {
+            "claim": (f"On {found.results.dataset.iloc[0]}", words),
+            "evidence": verdicts.forest(found.evidence, claim.measure, claim.support),
+        }
+
+    def status(self) -> str:
+        most = self.found.results[["n_train", "n_test", "n_settings"]].max().fillna(0)
+        return "{:,.0f} rows train and {:,.0f} test; settings tried: at most {:.0f}".format(*most)
+
+    def as_code(self) -> str:
+        given = ", ".join(f"{name}={value!r}" for name, value in self.arguments().items())
+        return (
+            "import mossae_lab.experiments.paper_claims as papers\n\n"
+            f"print(papers.CLAIMS[{self.values.claim!r}].test({given}))\n"
+        )
+
+
+TRICKS = {"a lucky seed": "seed", "tuning on test data": "leak", "an untuned rival": "lazy"}
+MOST_TRIES = 20
+
+
+class FalseWinLab(LabelledLab):
+    title = "Beat your own twin"
+    panels = {"printed": "", "seeds": "", "verdict": ""}
+    grid, columns, rows = "printed seeds / printed verdict", "2fr 5fr", "3fr 2fr"
+    default_dataset = "digits"
+    presets = {name.capitalize(): {"trick": t, "tries": MOST_TRIES} for name, t in TRICKS.items()}
+
+    def controls(self) -> dict[str, w.Widget]:
+        return {
+            "trick": choice("trick", TRICKS, "seed"),
+            "tries": slider("tries", (2, 3, 5, 10, MOST_TRIES), 3),
+            "fair": tick("play fair", False),
+        }
+
+    def plan(self, trick: str) -> tuple[Sequence[int], range]:
+        """The hidden layers that each twin may try, and the seeds."""
+        sizes = {"seed": [40], "leak": [40] * MOST_TRIES, "lazy": range(40, 40 + 5 * MOST_TRIES, 5)}
+        return sizes[trick], range(self.seed, self.seed + MOST_TRIES)
+
+    def rules(self) -> dict[str, tuple[int, str]]:
+        """For each twin, how many attempts it has, and what chooses among them."""
+        v = self.values
+        leak, lazy = (v.trick == trick and not v.fair for trick in ("leak", "lazy"))
+        return {
+            "ours": (v.tries, "accuracy" if leak else "validation_accuracy"),
+            "rival": (1 if lazy else v.tries, "validation_accuracy"),
+        }
+
+    @remembered
+    def attempts(self, trick: str) -> pd.DataFrame:
+        return twin_attempts(self.known, *self.plan(trick))
+
+    def draw(self) -> Pictures:
+        v, attempts = self.values, self.attempts(self.values.trick)
+        results = pd.concat([best(attempts, twin, *rule) for twin, rule in self.rules().items()])
+        if v.trick == "seed":
+            results = results[results.seed < self.seed + v.tries]
+        lead, hidden = leads(results), v.trick == "seed" and not v.fair
+        shown = results[results.seed == lead.idxmax()] if hidden else results
+        means = shown.groupby("method").accuracy.mean()
+        self.lead, self.evidence = means.ours - means.rival, weigh(results, [TWINS])
+        bars = charts.bars(TWINS, means, "", "accuracy", ".1%", yaxis_tickformat=".0%")
+        each = charts.bars(lead.index, 100 * lead, "seed", "our lead, in points", "")
+        each.update_traces(marker_opacity=[1 if s in set(shown.seed) else 0.3 for s in lead.index])
+        return {
+            "printed": (f"In print: {in_words(self.lead, 'accuracy')} points", bars),
+            "seeds": ("Each seed; only the best is printed" if hidden else "Each seed", each),
+            "verdict": (
+                f"“Ours is better”, on all these seeds: {self.evidence.verdict[0]}",
+                verdicts.forest(self.evidence),
+            ),
+        }
+
+    def status(self) -> str:
+        v = self.values
+        said = {
+            "seed": ("seeds, and the best is reported", "seeds, and all are reported"),
+            "leak": ("tries each; ours is chosen by its test score", "tries each, by validation"),
+            "lazy": ("sizes tried for ours, and one for the rival", "sizes tried for each"),
+        }
+        return f"{v.tries} {said[v.trick][v.fair]}"
+
+    def code(self) -> str:
+        sizes, seeds = self.plan(self.values.trick)
+        seeds = seeds[: self.values.tries] if self.values.trick == "seed" else seeds
+        return (
+            "import pandas as pd\n"
+            "from mossae_lab.experiments.false_wins import best, leads, twin_attempts\n\n"
+            f"attempts = twin_attempts(train[train.y >= 0], {sizes}, {seeds})\n"
+            f"rules = {self.rules()}\n"
+            "print(leads(pd.concat([best(attempts, twin, *rules[twin]) for twin in rules])))\n"
+        )
