@@ -21,7 +21,7 @@ def _precisions(relevant: Array) -> Array:
 
 def _average_precision(relevant: Array) -> float:
     ranks = np.flatnonzero(relevant) + 1
-    return np.mean(np.arange(1, len(ranks) + 1) / ranks)
+    return (np.arange(1, len(ranks) + 1) / ranks).sum() / len(ranks)
 
 
 root_histogram = Exercise(

@@ -1,6 +1,7 @@
 """Lesson 06: boundaries to shape by clicking, a map of C and scale, and the far distance."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import ipywidgets as w
 import numpy as np
@@ -149,8 +150,8 @@ class ScaleLab(Lab):
         if len(np.unique(self.few.y)) < 2:
             raise ValueError("This lab needs labelled images of at least two classes.")
         self.X = self.few.X.astype(float)  # narrow kernels underflow in float32
-        self.gamma = KernelELM(C=1).fit(self.X, self.few.y).gamma_
-        self.scale = KernelELM("wavelet", C=1).fit(self.X, self.few.y).scale_
+        self.gamma: Any = KernelELM(C=1).fit(self.X, self.few.y).gamma_
+        self.scale: Any = KernelELM("wavelet", C=1).fit(self.X, self.few.y).scale_
 
     def widths(self, kernel: str, factor: float) -> dict[str, float]:
         if kernel == "rbf":

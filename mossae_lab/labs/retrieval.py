@@ -1,5 +1,6 @@
 """Lesson 07: search by example, and five classifiers against the number of training images."""
 
+import math
 from collections.abc import Iterator
 from itertools import product
 
@@ -53,11 +54,11 @@ class SearchLab(PhotoLab):
     }
 
     def controls(self) -> dict[str, w.Widget]:
-        rankings = {"class, then distance": None, "distance alone": "distance"}
+        rankings = {"class, then distance": "classifier", "distance alone": "distance"}
         return {
-            "by": choice("rank by", rankings, None),
+            "by": choice("rank by", rankings, "classifier"),
             "blocks": choice("features", FEATURES, BLOCKS),
-            "k": slider("k  results", (5, 10, 15, 20, 30, 40), 20),
+            "k": slider("k  results", (6, 12, 20, 35, 48), 12),
             "everything": choice("search among", {"unseen images": False, "all": True}, False),
             "shuffle": w.Button(description="Offer other images", icon="random"),
             "upload": Upload(),
@@ -67,7 +68,7 @@ class SearchLab(PhotoLab):
         super().prepare()
         self.offers, self.uploaded = 0, self.values.upload
         self.shuffle()
-        self.ask(self.offered, 0)
+        self.ask(self.offered, len(self.offered) // 3)
 
     def shuffle(self) -> None:
         pool = self.test if len(self.test) else self.train
@@ -84,7 +85,7 @@ class SearchLab(PhotoLab):
 
     def searches_everything(self) -> bool:
         """Without labels there is no classifier to keep images from."""
-        return self.values.everything or len(self.test) < 2 or (self.train.y < 0).all()
+        return self.values.everything or len(self.test) < 2 or bool((self.train.y < 0).all())
 
     def point(self, panel: str, pointer: Pointer) -> None:
         self.ask(self.offered if panel == "pick" else self.shown, pointer.index)
@@ -96,7 +97,8 @@ class SearchLab(PhotoLab):
             self.query = read_image(content, self.train.image_shape[:2])
             self.name, self.label, self.is_upload = name, None, True
         index = self.index(v.blocks, self.searches_everything())
-        hits = index.search(self.query, len(index.vectors_), v.by)
+        self.by = "distance" if index.classifier_ is None else v.by
+        hits = index.search(self.query, len(index.vectors_), self.by)
         hits = hits[np.array([self.is_upload or name != self.name for name in hits.names])]
         self.shown, self.verdict = hits[: v.k], hits.query_class
         self.relevant = (hits.labels == self.label) & (self.label is not None)
@@ -105,7 +107,9 @@ class SearchLab(PhotoLab):
             for label in self.shown.labels
         ]
         captions = [a or b for a, b in zip(self.shown.labels, self.shown.names, strict=True)]
-        found = images.gallery(self.shown.images, captions, 5 if v.k <= 20 else 8, marks=marks)
+        found = images.gallery(
+            self.shown.images, captions, math.ceil((1.25 * v.k) ** 0.5), marks=marks
+        )
         chosen = ["chosen" if name == self.name else "" for name in self.offered.names]
         labels = [label or "" for label in self.offered.labels]
         ranking = f"the classifier says {self.verdict}" if self.verdict else "by distance alone"
@@ -119,11 +123,11 @@ class SearchLab(PhotoLab):
     def curve(self) -> Picture:
         if not self.relevant.any():
             return "No other image is known to be of this one's class, so nothing can be scored."
-        ranks = np.flatnonzero(self.relevant) + 1
+        ranks = (np.flatnonzero(self.relevant) + 1).tolist()
         recall, precision = (
             [f(self.relevant, k) for k in ranks] for f in (recall_at, precision_at)
         )
-        points = [0, *recall], [precision[0], *precision]
+        points = np.r_[0, recall], np.r_[precision[0], precision]
         axis = {"range": [0, 1.04], "dtick": 0.5}
         return charts.lines({"": points}, "recall", "precision", xaxis=axis, yaxis=axis)
 
@@ -143,7 +147,7 @@ class SearchLab(PhotoLab):
         return (
             f"{self.test_as_code()}index = ml.ImageIndex(ml.{ColorTextureFeatures(v.blocks)!r})\n"
             f"index.fit(train, add={self.searches_everything()}){'.add(test)' * bool(self.test)}\n"
-            f"hits = index.search({query}, k={v.k + (not self.is_upload)}, by={v.by!r})\n"
+            f"hits = index.search({query}, k={v.k + (not self.is_upload)}, by={self.by!r})\n"
         )
 
 
@@ -182,10 +186,10 @@ class SizesLab(PhotoLab):
         curves = {name: (means[name].index, means[name]) for name in FIVE_CLASSIFIERS}
         chart = charts.lines(curves, "labels a class, at most", "", True, yaxis_tickformat=".0%")
         here = results[results.per_class == size].groupby("method", sort=False)
-        summary = {"mean %": 100 * here.accuracy.mean(), "± sd": 100 * here.accuracy.std()}
+        summary = {"%": 100 * here.accuracy.mean(), "±": 100 * here.accuracy.std()}
         summary["ms"] = 1000 * here.classification_time.median()
         shown = table(pd.DataFrame(summary).rename_axis(None), "{:.1f}")
-        return {"curves": chart, "table": (f"With {size} a class", shown)}
+        return {"curves": chart, "table": (f"With {size} a class: mean, sd and time", shown)}
 
     def status(self) -> str:
         draws = -(-len(self.tables) // len(TRAINING_SIZES))

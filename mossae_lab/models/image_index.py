@@ -39,7 +39,7 @@ class Hits:
     def __getitem__(self, chosen: Any) -> "Hits":
         """Some of the hits, by a number, a slice or a mask."""
         kept = np.atleast_1d(np.arange(len(self))[chosen])
-        arrays = {f: getattr(self, f)[kept] for f in ("labels", "scores", "distances", "rows")}
+        arrays: Any = {f: getattr(self, f)[kept] for f in ("labels", "scores", "distances", "rows")}
         lists = {f: [getattr(self, f)[i] for i in kept] for f in ("names", "pictures")}
         return replace(self, **arrays | lists)
 

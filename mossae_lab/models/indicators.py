@@ -27,6 +27,8 @@ def positive_numbers(name: str, value: Any) -> list[float]:
     numbers = np.ravel(value)
     if not (numbers.size and numbers.dtype.kind in "iuf" and (numbers > 0).all()):
         raise ValueError(f"{name} must be a positive number or a list of them, not {value!r}.")
+    if name != "C" and np.isinf(numbers).any():
+        raise ValueError(f"{name} must be finite, not {value!r}.")
     return numbers.astype(float).tolist()
 
 

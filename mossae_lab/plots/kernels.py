@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from PIL import ImageColor
 
 from mossae_lab.plots.images import data_uri
-from mossae_lab.plots.theme import COLOURS, ORANGE, SEQUENTIAL, figure, style
+from mossae_lab.plots.theme import COLOURS, RED, SEQUENTIAL, figure, style
 
 _RGB = np.array([ImageColor.getrgb(colour) for colour in COLOURS], np.uint8)
 
@@ -43,7 +43,7 @@ def regions(
         for c in range(scores.shape[1])
     ]
     axis = {"range": [-reach, reach], "showgrid": False, "constrain": "domain"}
-    axes = {"xaxis": axis, "yaxis": axis | {"scaleanchor": "x"}, "images": [backdrop | box]}
+    axes: Any = {"xaxis": axis, "yaxis": axis | {"scaleanchor": "x"}, "images": [backdrop | box]}
     return figure(traces, "x₁", "x₂", showlegend=False, hovermode=False, **axes | look)
 
 
@@ -65,5 +65,5 @@ def accuracy_grid(
         {"tickvals": list(range(len(names))), "ticktext": names, "showgrid": False}
         for names in (xs, ys)
     ]
-    shapes = [{"type": "rect", "line": {"color": ORANGE, "width": 4}, **frame}]
+    shapes = [{"type": "rect", "line": {"color": RED, "width": 4}, **frame}]
     return figure([trace], x, y, xaxis=ticks[0], yaxis=ticks[1], shapes=shapes)

@@ -194,6 +194,7 @@ def test_60_000_rows_need_no_full_gram_matrix():
         ({"kernel": "morlet"}, "Choose one of"),
         ({"C": 0}, "C must be"),
         ({"C": []}, "C must be"),
+        ({"gamma": np.inf}, "gamma must be finite"),
         ({"gamma": "wide"}, "gamma must be"),
         ({"kernel": "wavelet", "scale": -1}, "scale must be"),
         ({"scale_weights": [1, 2]}, "3 scales and 2 weights"),
