@@ -5,7 +5,7 @@ chosen on seeds from 100 up.
 """
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -14,13 +14,14 @@ from sklearn.semi_supervised import LabelSpreading, SelfTrainingClassifier
 
 from mossae_lab.experiments.comparison import compare
 from mossae_lab.experiments.method import Method
-from mossae_lab.experiments.splits import Data, holdout
+from mossae_lab.experiments.splits import Data, Rows, holdout
 from mossae_lab.experiments.views import Views
 from mossae_lab.models.cotraining import CoTrainingClassifier
 from mossae_lab.models.kernel_elm import KernelELM
+from mossae_lab.progress import progress
 
 HEAD = KernelELM(C=100)
-SELF_TRAINING = SelfTrainingClassifier(HEAD, threshold=0.6, max_iter=6)
+SELF_TRAINING = SelfTrainingClassifier(HEAD, threshold=0.75, max_iter=6)  # as it is usually run
 
 
 class OnView(ClassifierMixin, BaseEstimator):
@@ -45,9 +46,10 @@ class OnView(ClassifierMixin, BaseEstimator):
 def cotraining_lineup(views: Views) -> dict[str, Method]:
     """Each view alone, their vote, and four ways to use the pool. The peers get all the columns."""
     alone = zip(views.names, views.columns, strict=True)
+    spread = float(views.X.var(axis=0).sum())
     with_pool = {
-        "self-training": SELF_TRAINING,
-        "label spreading": LabelSpreading("knn", n_neighbors=7, alpha=0.8, max_iter=100),
+        "self-training": SelfTrainingClassifier(HEAD, threshold=0.0, max_iter=1),
+        "label spreading": LabelSpreading(gamma=10 / spread, alpha=0.5, max_iter=100),
         "paper's rule": CoTrainingClassifier(views=views.columns, rule="paper"),
         "balanced rule": CoTrainingClassifier(views=views.columns),
     }
@@ -91,3 +93,38 @@ def few_labels_table(
         for table in (compare(methods, datasets, seeds, labels_per_class=k, **options), ceiling)
     ]
     return pd.concat(tables, ignore_index=True)
+
+
+class Round(NamedTuple):
+    """Test accuracy, and each training row's pseudo-label (or -1) with its confidence."""
+
+    accuracy: float
+    pseudo_labels: np.ndarray
+    confidence: np.ndarray
+
+
+def cotraining_rounds(model: CoTrainingClassifier, train: Rows, test: Rows) -> list[Round]:
+    """The state before the first round and after each."""
+    rounds, confidence = [], np.zeros(len(train.y))
+    for number in progress(model.fit_steps(*train), "Co-training", model.max_rounds + 1):
+        if number:
+            confidence[model.rounds_[-1]["rows"]] = model.rounds_[-1]["confidence"]
+        labels = np.append(model.classes_, -1)[model.pseudo_labels_]
+        rounds.append(Round(model.score(*test), labels, confidence.copy()))
+    return rounds
+
+
+def self_training_rounds(train: Rows, test: Rows) -> list[Round]:
+    """The same for ``SELF_TRAINING``, which keeps only its last classifier."""
+    rounds, y, confidence = [], train.y.copy(), np.zeros(len(train.y))
+    steps = SELF_TRAINING.max_iter + 1
+    for _ in progress(range(steps), "Self-training", steps):
+        head = clone(HEAD).fit(train.X[y >= 0], y[y >= 0])
+        rounds.append(Round(head.score(*test), np.where(train.y < 0, y, -1), confidence.copy()))
+        if not (pool := np.flatnonzero(y < 0)).size:
+            break
+        belief = head.predict_proba(train.X[pool])
+        confidence[pool] = belief.max(axis=1)
+        sure = confidence[pool] > SELF_TRAINING.threshold
+        y[pool[sure]] = head.classes_[belief[sure].argmax(axis=1)]
+    return rounds

@@ -47,13 +47,17 @@ def network_views(data: Dataset) -> Views:
     return _joined(parts, NETWORK_NAMES)
 
 
-def course_views(data: Dataset, train: Dataset | None = None, seed: int = 0) -> Views:
-    """Views that work on any images. The autoencoder learns from ``train``, else from them all."""
-    coder = SparseAutoencoder(100, random_state=seed)
-    coder.fit((data if train is None else train).within(28).X)
+def course_views(data: Dataset, seed: int = 0) -> Views:
+    """Views that work on any images. The autoencoder learns from these, without their labels."""
     parts = [
-        coder.transform(data.within(28).X),
+        SparseAutoencoder(100, random_state=seed).fit_transform(data.within(28).X),
         ColorTextureFeatures().transform(data.images),
         HOGFeatures().transform(data.within(48).images),
     ]
     return _joined(parts, ("autoencoder", "colour and texture", "HOG"))
+
+
+def lesson_sample(data: Dataset, n: int, seed: int) -> Dataset:
+    """At most ``n`` images; of fashion-10k, from those whose embeddings are stored."""
+    first = data[:STORED_FASHION]
+    return (first if (stored_rows(first.images) >= 0).all() else data).sample(n, seed)

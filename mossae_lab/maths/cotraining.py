@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 SIZE_NOISE = 0.6  # chance variance of a class's log size, as predicted from one label a class
-PSEUDO_LABELS_PER_LABEL = 12
 
 
 class Ballot(NamedTuple):
@@ -66,4 +65,5 @@ def class_shares(ballot: Ballot, n_classes: int, n_labelled: int) -> np.ndarray:
 
 def trust(n_pseudo_labels: int, n_labelled: int) -> float:
     """τ, the say of the newest classifiers against those that saw only true labels."""
-    return n_pseudo_labels / (n_pseudo_labels + PSEUDO_LABELS_PER_LABEL * n_labelled)
+    # Under three pseudo-labels for each true one, their errors undo about as much as they add.
+    return max(n_pseudo_labels - 3 * n_labelled, 0) / (n_pseudo_labels + 8 * n_labelled)

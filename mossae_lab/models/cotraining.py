@@ -77,7 +77,7 @@ class CoTrainingClassifier(LabelledScoreMixin, BaseEstimator):
         rule: str = "balanced",
         *,
         max_rounds: int = 6,
-        share: float = 0.5,
+        share: float = 0.9,
         random_state: Any = None,
     ) -> None:
         self.estimators = estimators
@@ -217,4 +217,8 @@ class CoTrainingClassifier(LabelledScoreMixin, BaseEstimator):
         return columns
 
     def _split(self, X: np.ndarray) -> list[np.ndarray]:
-        return [X] * 3 if self.views_ is None else [X.take(view, axis=1) for view in self.views_]
+        if self.views_ is None:
+            return [X] * 3
+        runs = [(np.diff(view) == 1).all() for view in self.views_]  # these need no copy
+        pairs = zip(self.views_, runs, strict=True)
+        return [X[:, v[0] : v[-1] + 1] if is_run else X.take(v, axis=1) for v, is_run in pairs]

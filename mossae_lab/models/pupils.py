@@ -48,21 +48,19 @@ class KernelPupil(Pupil):
         super().__init__(
             estimator, X.astype(np.result_type(X, np.float32), copy=False), labelled, y
         )
-        self.gram = self.first.kernel_.gram(self.X, np.arange(len(X)))
-        self.support = labelled[self.first.support_]
+        self.gram = self.first.kernel_(self.X, self.X)
+        self.scores = self.first.dual_coef_.T @ self.gram[labelled[self.first.support_]]
 
     def learn(self, pseudo_labelled: np.ndarray, y: np.ndarray) -> None:
-        self.support = rows = np.r_[pseudo_labelled, self.labelled]
+        rows = np.r_[pseudo_labelled, self.labelled]
         T = np.eye(len(self.first.classes_), dtype=self.gram.dtype)[y[rows]]
-        gram = self.gram[rows].take(rows, axis=1)
-        A, _ = ridge.solve_kernel_elm(gram, T, self.first.C_, np.ones(len(T)), 1)
-        self.model = model = copy.copy(self.first)
-        model.support_, model.X_fit_, model.dual_coef_ = rows, self.X[rows], A
+        K = self.gram[rows]
+        A, _ = ridge.solve_kernel_elm(K.take(rows, axis=1), T, self.first.C_, np.ones(len(T)), 1)
+        self.scores, self.model = A.T @ K, copy.copy(self.first)
+        vars(self.model).update(support_=rows, X_fit_=self.X[rows], dual_coef_=A)
 
     def opinion(self, rows: np.ndarray) -> np.ndarray:
-        A = np.zeros((len(self.gram), len(self.first.classes_)), self.gram.dtype)
-        A[self.support] = self.model.dual_coef_
-        return softmax(self.model.sharpness_ * (self.gram @ A)[rows].astype(float), axis=1)
+        return softmax(self.first.sharpness_ * self.scores[:, rows].astype(float), axis=0).T
 
 
 def enrol(estimator: Any, X: np.ndarray, labelled: np.ndarray, y: np.ndarray) -> Pupil:

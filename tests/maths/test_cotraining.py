@@ -73,3 +73,7 @@ def test_shares_are_equal_until_chance_cannot_explain_the_sizes():
     assert 0.5 < shares([699, 99], 2)[0] < shares([699, 99], 10)[0] < 7 / 8
     assert shares([5], 1) == [1]
     assert (shares([50, 0], 4) > 0).all()
+
+
+def test_trust_starts_at_three_pseudo_labels_a_label():
+    assert [maths.trust(m, 10) for m in (0, 30, 140, 1020)] == [0, 0, 0.5, 0.9]

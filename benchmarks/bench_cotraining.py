@@ -1,0 +1,45 @@
+"""Co-training on fixed features, against sslearn's tri-training with the same three heads."""
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+import mossae_lab as ml
+from benchmarks.cotraining_tables import tri_training
+from benchmarks.harness import race
+from mossae_lab.experiments.cotraining import HEAD
+from mossae_lab.experiments.splits import holdout, keep_labels
+from mossae_lab.experiments.views import STORED_FASHION, course_views, network_views
+
+
+def contest(name, data, views, head, seeds=3):
+    """Fit with five labels a class and predict a held-out quarter, for each of a few splits."""
+    splits = [holdout((views.X, data.y), seed) for seed in range(seeds)]
+    splits = [(keep_labels(train, 5, seed), test) for seed, (train, test) in enumerate(splits)]
+
+    def accuracy(make):
+        runs = enumerate(splits)
+        return np.mean([make(seed).fit(*train).predict(X) == y for seed, (train, (X, y)) in runs])
+
+    def check(ours, theirs):
+        assert ours >= theirs
+        return f"accuracy {ours:.1%} against {theirs:.1%}"
+
+    return race(
+        f"Co-training, {name}, {len(splits[0][0].y):,} rows, {seeds} splits, `{head}` heads",
+        lambda: accuracy(
+            lambda s: ml.CoTrainingClassifier([head] * 3, views.columns, random_state=s)
+        ),
+        "sslearn `TriTraining`",
+        lambda: accuracy(lambda seed: tri_training(views, head, seed)),
+        check=check,
+        goal=2,
+    )
+
+
+def rows():
+    clipart, fashion = ml.load_dataset("clipart"), ml.load_dataset("fashion-10k")[:STORED_FASHION]
+    yield contest("clip art", clipart, network_views(clipart), HEAD)
+    for head in (HEAD, ml.KernelELM(), LogisticRegression(C=100, max_iter=500)):
+        yield contest("Fashion", fashion, network_views(fashion), head)
+    digits = ml.load_dataset("mnist-10k").sample(6000)
+    yield contest("MNIST, the course's views", digits, course_views(digits), HEAD, seeds=2)
