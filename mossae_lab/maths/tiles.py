@@ -1,7 +1,9 @@
 """Fills a large matrix in tiles that fit the processor's cache, on all its cores."""
 
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
@@ -9,6 +11,10 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
+SMALL = 1500  # the side of a matrix up to which BLAS's threads cost more than they save
+
+_lock = threading.Lock()
+_limits: list[Any] = []  # one entry for each caller; all hold the limit that the first one set
 
 
 @cache
@@ -16,15 +22,33 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
+@contextmanager
+def one_blas_thread(side: int = 0) -> Iterator[int]:
+    """Keep BLAS to one thread, unless ``side`` is large. Yields how many it had.
+
+    NumPy and SciPy each have threads that spin when idle, and stall the other's small jobs.
+    """
+    if side > SMALL:
+        yield 1
+        return
+    with _lock:
+        _limits.append(limit := _limits[0] if _limits else _blas().limit(limits=1))
+    try:
+        yield limit.get_original_num_threads().get("blas") or 1
+    finally:
+        with _lock:
+            _limits.pop()
+            if not _limits:
+                limit.restore_original_limits()
+
+
 def on_all_cores(function: Callable[[Any], T], jobs: Sequence) -> list[T]:
     """``function`` of each job. A job is too small to share, so each thread takes its own."""
-    if len(jobs) < 4:
-        return list(map(function, jobs))
-    threads = max((library["num_threads"] for library in _blas().info()), default=1)
-    if threads == 1:
-        return list(map(function, jobs))
-    with _blas().limit(limits=1), ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(function, jobs))
+    with one_blas_thread() as threads:
+        if min(threads, len(jobs)) < 2 or threading.current_thread().name.startswith("tile"):
+            return list(map(function, jobs))
+        with ThreadPoolExecutor(threads, "tile") as pool:
+            return list(pool.map(function, jobs))
 
 
 def fill_in_tiles(

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mossae_lab.maths import ridge
 from mossae_lab.maths.random_layer import hidden_layer, random_weights
-from mossae_lab.maths.tiles import on_all_cores
+from mossae_lab.maths.tiles import on_all_cores, one_blas_thread
 from mossae_lab.models.indicators import (
     FLOATS,
     LEFT_OUT_ROWS,
@@ -70,7 +70,12 @@ class ELMClassifier(IndicatorRegressionMixin, BaseEstimator):
         """Learn from the rows that have a label. A weight of w counts as w copies of a row."""
         require_count("n_hidden", self.n_hidden)
         Cs = candidate_Cs(self.C, self.n_hidden)
-        X, rows, T, weights = self._training_rows(X, y, sample_weight)
+        with one_blas_thread(self.n_hidden):
+            return self._solve(*self._training_rows(X, y, sample_weight), Cs)
+
+    def _solve(
+        self, X: np.ndarray, rows: np.ndarray, T: np.ndarray, weights: np.ndarray, Cs: list[float]
+    ) -> Self:
         # With few rows a unit, HᵀH is nearly singular and needs all the digits it can get.
         dtype = X.dtype if len(rows) > 2 * self.n_hidden else np.dtype(float)
         sample = slice(LEFT_OUT_ROWS)

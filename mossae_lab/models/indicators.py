@@ -105,7 +105,7 @@ def sum_normal_equations(
     def of_block(rows: slice) -> tuple[np.ndarray, np.ndarray]:
         return normal_equations(hidden(rows), T[rows], weights[rows])
 
-    blocks = list(gen_even_slices(len(T), 1 if len(T) < 2000 else 4 * -(-len(T) // 12_000)))
+    blocks = list(gen_even_slices(len(T), 1 if len(T) < 500 else 4 * -(-len(T) // 12_000)))
     rounds = list(gen_batches(len(blocks), 4))
     totals: list[Any] = [0, 0]
     for some in progress(rounds, "Hidden layer", len(rounds)):

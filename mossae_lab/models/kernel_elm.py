@@ -10,6 +10,7 @@ from sklearn.utils import Tags, check_array, gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mossae_lab.maths import ridge
+from mossae_lab.maths.tiles import one_blas_thread
 from mossae_lab.models.indicators import (
     BLOCK_ENTRIES,
     FLOATS,
@@ -112,6 +113,10 @@ class KernelELM(IndicatorRegressionMixin, BaseEstimator):
         X, rows, T, weights = self._training_rows(X, y, sample_weight)
         if self.kernel == "precomputed" and X.shape[0] != X.shape[1]:
             raise ValueError(f"A precomputed Gram matrix must be square, but X is {X.shape}.")
+        with one_blas_thread(len(rows)):
+            return self._solve(X, rows, T, weights)
+
+    def _solve(self, X: np.ndarray, rows: np.ndarray, T: np.ndarray, weights: np.ndarray) -> Self:
         kernels = candidate_kernels(self, X, np.bincount(rows, weights, len(X)))
         sample = slice(self.max_search_rows)
         self._choose(kernels, X, rows[sample], T[sample], weights[sample])
@@ -212,7 +217,8 @@ class KernelELM(IndicatorRegressionMixin, BaseEstimator):
 
     def _expand(self, X: np.ndarray, members: np.ndarray, A: np.ndarray) -> np.ndarray:
         blocks = gen_batches(len(X), max(1, BLOCK_ENTRIES // (len(members) + 4 * X.shape[1])))
-        return np.vstack([self.kernel_(X[block], members) @ A for block in blocks])
+        with one_blas_thread(len(members)):
+            return np.vstack([self.kernel_(X[block], members) @ A for block in blocks])
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
