@@ -110,7 +110,7 @@ class FusionLab(LabelledLab):
         captions = [f"{names[y[i]]} → {names[self.predicted[i]]}" for i in shown]
         marks = ["right" if y[i] == self.predicted[i] else "wrong" for i in shown]
         gallery = images.gallery(self.unseen.images[shown], captions, 8, marks=marks)
-        return {"mistakes": (f"{heading}: {len(shown)} of {len(rows)}", gallery)}
+        return {"mistakes": (f"{heading} (showing {len(shown)} of {len(rows)})", gallery)}
 
     def status(self) -> str:
         return (

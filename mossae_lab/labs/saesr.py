@@ -43,7 +43,7 @@ class SoftmaxLab(LabelledLab):
             "learning_rate": slider("η  learning rate", (1e-4, 1e-3, 0.01, 0.03, 0.1, 1.0), 0.03),
             "weight_decay": slider("λ  weight decay", DECAYS, 1e-3),
             "batch_size": slider("batch (restarts)", (4, 16, 64, 256), 64),
-            "n": slider("images (restarts)", (30, 100, 300, 1000, 3000), 1000),
+            "n": slider("images (restarts)", (30, 100, 300, 1000), 1000),
         }
 
     def prepare(self) -> None:
@@ -70,7 +70,7 @@ class SoftmaxLab(LabelledLab):
                 self.changes[step] = moved
                 self.model.set_params(**moved)
                 self.flat.set_params(**moved)
-            if step % (1 + step // 20) == 0:
+            if not self.history or step > 1.03 * self.history[-1][0]:
                 scores = (self.model.score(part.X, part.y) for part in (self.few, self.unseen))
                 self.history.append((step, next(scores), next(scores)))
             yield next(self.steps)[0]

@@ -46,7 +46,7 @@ class RaceLab(LabelledLab):
 
     def controls(self) -> dict[str, w.Widget]:
         return {
-            "n": slider("training images", (100, 300, 1000, 3000), 1000),
+            "n": slider("training images", (30, 100, 300, 1000), 1000),
             "time": choice("time of", TIMES, "total_time"),
         }
 

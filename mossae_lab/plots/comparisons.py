@@ -50,7 +50,7 @@ def ranking(accuracies: dict[str, float], chosen: str = "", **look: Any) -> go.F
         "hoverinfo": "skip",
         "marker": {"size": 12, "color": [ORANGE if n == chosen else BLUE for n in accuracies]},
     }
-    across = {"tickformat": ".0%", "range": [min(values) - margin / 8, max(values) + margin / 3]}
+    across = {"tickformat": ".0%", "range": [min(values) - margin / 8, max(values) + margin / 2]}
     down = {"type": "category", "range": [len(values) - 0.5, -0.5]}
     return figure([trace], "accuracy on unseen images", "", xaxis=across, yaxis=down, **look)
 
