@@ -12,7 +12,8 @@ from mossae_lab.labs.panel import Pointer
 from mossae_lab.models.kernel_elm import KernelELM
 from mossae_lab.models.patch_autoencoder import PatchAutoencoder
 from mossae_lab.plots import charts, images
-from mossae_lab.plots.patches import filter_gallery, heat, outlined
+from mossae_lab.plots.patches import favourites, heat, outlined
+from mossae_lab.plots.text import Html
 from mossae_lab.plots.theme import ORANGE, SKY
 from mossae_lab.progress import progress
 
@@ -25,7 +26,7 @@ class ResponseLab(Lab):
     panels = {
         "image": "Point at the image",
         "choose": "Click another image",
-        "filters": "Layer 1's filters",
+        "filters": "What excites each filter of layer 1 most",
         "maps1": "Where layer 1's filters fire",
         "maps2": "Where 16 of layer 2's fire",
         "like1": "Like this place, to layer 1",
@@ -51,7 +52,14 @@ class ResponseLab(Lab):
     def prepare(self) -> None:
         self.images = self.train.sample(150, self.seed).images
         self.choices = np.unique(np.linspace(0, len(self.images) - 1, 12).astype(int))
-        self.chosen, self.place = self.choices[-1], np.array([0.7, 0.15])
+        self.on_reset()
+
+    def on_reset(self) -> None:
+        """Point just inside the object's leftmost part."""
+        self.chosen = self.choices[-1]
+        image = np.atleast_3d(self.images[self.chosen]).mean(axis=2)
+        x, y = divmod(np.argmax(np.abs(image - image[0, 0]).T > 100), len(image))
+        self.place = np.minimum(np.array([y - 0.5, x + 3.5]) / image.shape, 0.999).clip(0)
 
     def model(self, patch_size: int, epochs: int, whiten: bool) -> PatchAutoencoder:
         return PatchAutoencoder(
@@ -59,10 +67,11 @@ class ResponseLab(Lab):
         )
 
     @remembered
-    def fitted(self, patch_size: int, epochs: int, whiten: bool) -> tuple[np.ndarray, list]:
-        """The first layer's filters, and each layer's responses to the images."""
+    def fitted(self, patch_size: int, epochs: int, whiten: bool) -> tuple[Html, list]:
+        """A picture of the first layer's filters, and each layer's responses to the images."""
         model = self.model(patch_size, epochs, whiten).fit(self.train.images)
-        return model.filters_[0], model.responses(self.images)
+        responses = model.responses(self.images)
+        return favourites(self.images[::3], responses[0][::3], patch_size, 16), responses
 
     def point(self, panel: str, pointer: Pointer) -> None:
         if panel == "image":
@@ -78,7 +87,7 @@ class ResponseLab(Lab):
         pictures = {
             "image": images.sheet([outlined(self.images[self.chosen], self.place, reaches, 8)]),
             "choose": images.sheet(self.images[self.choices], 6),
-            "filters": filter_gallery(filters, 16),
+            "filters": filters,
         }
         for layer, (maps, colour) in enumerate(zip(responses, reaches, strict=True), 1):
             shown = heat(maps[self.chosen, ..., :16])
@@ -111,9 +120,9 @@ class ResponseLab(Lab):
         )
 
 
-class FusionLab(Lab):
+class GridLab(Lab):
     title = "Filters, grid and layers"
-    panels = {"layers": "", "grids": "", "filters": "Layer 1's first filters"}
+    panels = {"layers": "", "grids": "", "filters": "What excites layer 1's first filters most"}
     grid = "layers grids / filters filters"
     rows = "4fr 1fr"
     presets = {
@@ -177,8 +186,9 @@ class FusionLab(Lab):
 
     def draw(self) -> Iterator[Pictures]:
         v = self.values
-        filters = self.fitted(v.n_filters, v.epochs)[0].filters_[0]
-        yield {"filters": filter_gallery(filters[..., :16], 16)}
+        some = self.few.sample(20, self.seed).images
+        responses = self.fitted(v.n_filters, v.epochs)[0].responses(some)[0]
+        yield {"filters": favourites(some, responses[..., :16], 3, 16)}
         if not ((self.few.y >= 0).any() and (self.unseen.y >= 0).any()):
             wanted = "This lab needs two or more labelled images a class."
             yield {"layers": ("Accuracy", wanted), "grids": ("Accuracy by grid", wanted)}

@@ -7,17 +7,24 @@ import numpy as np
 from PIL import Image, ImageDraw
 from plotly.colors import hex_to_rgb, sequential
 
+from mossae_lab.maths.patches import patches_of
 from mossae_lab.plots.images import gallery, to_rgb
 from mossae_lab.plots.text import Html
 
 _HEAT = np.array([hex_to_rgb(colour) for colour in sequential.Viridis])
 
 
-def filter_gallery(filters: np.ndarray, columns: int, **look: Any) -> Html:
-    """A first layer's weights, (p, p, channels, k), numbered. Blue is negative."""
-    tiles = np.moveaxis(filters - filters.mean(axis=(0, 1, 2)), -1, 0)
-    tiles = tiles[..., 0] if tiles.shape[-1] == 1 else tiles
-    return gallery(tiles, range(1, len(tiles) + 1), columns, signed=True, **look)
+def favourites(
+    images: np.ndarray, responses: np.ndarray, p: int, columns: int, **look: Any
+) -> Html:
+    """For each first-layer filter, the mean of the 100 p × p patches that excite it most."""
+    patches = patches_of(images.reshape(*images.shape[:3], -1), p)
+    best = np.argsort(-responses.reshape(-1, responses.shape[-1]), axis=0)[:100]
+    tiles = patches[np.unravel_index(best, patches.shape[:3])].mean(axis=0)
+    tiles -= tiles.min(axis=(1, 2, 3), keepdims=True)
+    tiles *= 0.85 / (tiles.max(axis=(1, 2, 3), keepdims=True) + 1e-9)  # white would hide the edge
+    tiles = tiles.reshape(-1, p, p, *images.shape[3:])
+    return gallery(tiles, range(1, len(tiles) + 1), columns, **look)
 
 
 def heat(maps: np.ndarray) -> np.ndarray:

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from mossae_lab.labs.patches import FusionLab, ResponseLab
+from mossae_lab.labs.patches import GridLab, ResponseLab
 
 
 def test_the_second_layer_finds_the_same_kind_of_object_more_often():
@@ -20,7 +20,7 @@ def test_the_second_layer_finds_the_same_kind_of_object_more_often():
 
 
 def test_depth_grid_and_learning():
-    lab = FusionLab(n_train=2000)
+    lab = GridLab(n_train=2000)
     first, second, third, fused = (np.array(accuracy) for _, accuracy in lab.curves.values())
     assert third[0] > second[0] > first[0] and third[3] < first[3]
     assert (fused > np.maximum(first, second) - 0.005).all()
