@@ -52,7 +52,7 @@ def course_views(data: Dataset, seed: int = 0) -> Views:
     parts = [
         SparseAutoencoder(100, random_state=seed).fit_transform(data.within(28).X),
         ColorTextureFeatures().transform(data.images),
-        HOGFeatures().transform(data.within(48).images),
+        HOGFeatures().fit_transform(data.within(48).images),
     ]
     return _joined(parts, ("autoencoder", "colour and texture", "HOG"))
 

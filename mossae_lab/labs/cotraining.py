@@ -4,7 +4,7 @@ import ipywidgets as w
 import numpy as np
 
 from mossae_lab.experiments import cotraining, views
-from mossae_lab.experiments.splits import Rows, holdout, keep_labels
+from mossae_lab.experiments.splits import Rows, as_rows, holdout, keep_labels
 from mossae_lab.labs.controls import choice, slider
 from mossae_lab.labs.frame import Lab, Pictures, remembered
 from mossae_lab.models.cotraining import CoTrainingClassifier
@@ -39,7 +39,7 @@ class CoTrainingLab(Lab):
         self.n_images = min(self.n_train, views.STORED_FASHION)
         self.sample = views.lesson_sample(self.data, self.n_images, self.seed)
         self.thumbnails = self.sample.within(40).images
-        self.is_stored = (views.stored_rows(self.sample.images) >= 0).all()
+        self.is_stored = bool((views.stored_rows(self.sample.images) >= 0).all())
         self.is_labelled = np.sum(np.bincount(self.sample.y + 1)[1:] > 1) > 1
 
     def uses_networks(self) -> bool:
@@ -56,7 +56,9 @@ class CoTrainingLab(Lab):
         """The training rows' numbers, their given labels, each rule's rounds, and the ceiling."""
         X, _, columns = self.described(networks)
         kept = cotraining.unequal_rows(self.sample.y, ratio, seed)
-        (rows, truth), (unseen, answers) = holdout((kept, self.sample.y[kept]), seed)
+        (rows, truth), (unseen, answers) = as_rows(
+            *holdout((kept, self.sample.y[kept]), seed), images=False
+        )
         train, test = keep_labels(Rows(X[rows], truth), per_class, seed), Rows(X[unseen], answers)
         rounds = {
             name: cotraining.self_training_rounds(train, test)
@@ -96,9 +98,9 @@ class CoTrainingLab(Lab):
     def status(self) -> str:
         if not self.is_labelled:
             return ""
-        where = " (stored)" * bool(self.uses_networks() and self.is_stored)
+        where = " (stored)" * (self.uses_networks() and self.is_stored)
         names = ", ".join(self.described(self.uses_networks()).names)
-        return f"Views: {names}{where} · a red corner marks a wrong label"
+        return f"Views: {names}{where} · an orange corner marks a wrong label"
 
     def code(self) -> str:
         v, seed = self.values, self.seed + self.values.draw_number - 1

@@ -10,13 +10,13 @@ from mossae_lab.plots import images
 from mossae_lab.plots.text import Html
 from mossae_lab.plots.theme import BLUE, COLOURS, GREY, RED, SKY, figure, plain, style
 
-SHOWN_CLASSES, SHOWN_GIVEN, SHOWN_GUESSED = 12, 2, 9
+SHOWN_CLASSES, SHOWN_GIVEN, SHOWN_GUESSED = 12, 2, 6
 
 
 def _framed(tile: np.ndarray, colour: str, struck: bool) -> np.ndarray:
     rows, columns = np.meshgrid(*(np.linspace(-1, 1, n) for n in tile.shape[:2]), indexing="ij")
     mark = (np.maximum(abs(rows), abs(columns)) > 0.82) | (struck & (rows + columns > 1))
-    return np.where(mark[..., None], np.uint8(ImageColor.getrgb(colour)), tile)
+    return np.where(mark[..., None], np.array(ImageColor.getrgb(colour), np.uint8), tile)
 
 
 def class_sheet(
@@ -65,7 +65,7 @@ def class_counts(
         unknown = count(pseudo_labels[truth < 0])
         traces.append({"type": "bar", "name": "not known", "marker": {"color": GREY}} | unknown)
     axis = {"type": "category", "tickfont": {"size": 10}}
-    look = {"barmode": "stack", "legend_traceorder": "normal", "yaxis_rangemode": "tozero"}
+    look: dict = {"barmode": "stack", "legend_traceorder": "normal", "yaxis_rangemode": "tozero"}
     return figure(traces, "", "images", xaxis=axis, **look)
 
 
@@ -73,8 +73,8 @@ def accuracy_by_round(
     curves: Mapping[str, Sequence[float]], levels: Mapping[str, float], now: tuple[str, int]
 ) -> go.Figure:
     """A line for each rule, named levels across them, and a ring at ``now`` = (rule, round)."""
-    traces = [
-        {"type": "scatter", "y": list(curve), "name": name, "marker": style(i)}
+    traces: list[dict] = [
+        {"type": "scatter", "y": list(curve), "name": name.split()[0], "marker": style(i)}
         for i, (name, curve) in enumerate(curves.items())
     ]
     rule, number = now
