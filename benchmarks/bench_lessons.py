@@ -52,7 +52,7 @@ def latencies(lab):
                     ms for key in keys for ms in timed(control.locator(selector).press, key)
                 ]
     for number, panel in enumerate(lab.box.locator(".ml-listens").all()[:1]):
-        tiles = panel.locator("[data-index]")
+        tiles = panel.locator(".ml-markup [data-index]")
         found[f"click {number + 1}"] = timed((tiles.last if tiles.count() else panel).click)
     return {name: times for name, times in found.items() if times}
 
