@@ -37,10 +37,11 @@ def weigh(
             if len(parts) < len(names):  # a mean without the sets that failed would flatter
                 rows.append((scope, *pair, np.nan, np.nan, np.nan, UNTESTED, []))
                 continue
-            differences, variances, freedoms = zip(*parts, strict=True)
-            means = [each.mean() for each in differences]
-            reach = intervals.half_width(variances, freedoms, ERROR_RATE / len(pairs)) / len(parts)
-            low, mean, high = np.mean(means) + np.array([-reach, 0, reach])
+            differences, splits, images = zip(*parts, strict=True)
+            means, freedoms = [d.mean() for d in differences], [len(d) - 1 for d in differences]
+            freedom = intervals.pooled_freedom(np.array(splits), np.array(freedoms))
+            reach = intervals.half_width(sum(splits), freedom, sum(images), ERROR_RATE / len(pairs))
+            low, mean, high = (sum(means) + np.array([-reach, 0, reach])) / len(parts)
             shown = means if len(parts) > 1 else differences[0].tolist()
             rows.append(
                 (scope, *pair, mean, low, high, intervals.verdict(low, high, support), shown)
@@ -69,8 +70,8 @@ def in_words(difference: float, measure: str) -> str:
 
 def _paired(
     rows: pd.DataFrame, method: str, rival: str, measure: str
-) -> tuple[np.ndarray, list[float], list[float]] | None:
-    """Each seed's difference, the parts of their mean's variance, and their degrees of freedom."""
+) -> tuple[np.ndarray, float, float] | None:
+    """Each seed's difference, and their mean's variance from the splits and from the images."""
     ours, theirs = (
         rows[rows.method == name].drop_duplicates("seed").sort_values("seed")
         for name in (method, rival)
@@ -88,7 +89,7 @@ def _paired(
     else:
         differences, from_images = np.log2(seconds(theirs, measure) / seconds(ours, measure)), 0.0
     from_splits = intervals.split_variance(differences, n_train, n_test)
-    return differences, [from_splits, from_images], [len(differences) - 1, np.inf]
+    return differences, from_splits, from_images
 
 
 def seconds(rows: pd.DataFrame, measure: str) -> np.ndarray:

@@ -20,6 +20,11 @@ from mossae_lab.models.kernel_elm import KernelELM
 
 UNTUNED = {"budget": 0}
 UNIT_SCALE = float(matching_scale(np.array(1.0)))  # the default, on data of variance 1
+SCALES: dict[str, Any] = {
+    "searched": "search",
+    "default / 4": UNIT_SCALE / 4,
+    "default × 4": UNIT_SCALE * 4,
+}
 
 
 def small_images(source: Any, n_images: int | None) -> Any:
@@ -88,7 +93,6 @@ few_labels = replace(
     classifiers,
     name="Five classifiers on colour and texture, with five labels a class",
     options={"labels_per_class": 5},
-    seeds=10,
 )
 timed_classifiers = on_photos(
     {"multi-scale KELM": KernelELM("multiscale_wavelet", C=10), "SVM": SVC(C=10)},
@@ -99,11 +103,7 @@ scales = on_photos(
     {
         f"{name}, {how}": KernelELM(kernel, scale=scale)
         for name, kernel in {"multi-scale": "multiscale_wavelet", "wavelet": "wavelet"}.items()
-        for how, scale in {
-            "searched": "search",
-            "default / 4": UNIT_SCALE / 4,
-            "default × 4": UNIT_SCALE * 4,
-        }.items()
+        for how, scale in SCALES.items()
     },
     "Wavelet KELMs at a searched scale and at poor ones, on colour and texture",
     split=partial(photo_split, unit_variance=True),
@@ -118,7 +118,8 @@ far = Experiment(
 )
 
 _columns = [slice(0, 512), slice(512, 2560), slice(2560, 3072)]
-_teams = cotraining_lineup(views.Views(np.empty(0), views.NETWORK_NAMES, _columns))
+_teams = cotraining_lineup(views.Views(np.eye(2), views.NETWORK_NAMES, _columns))
+del _teams["label spreading"]  # its width would have to come from the data
 pool = Experiment(
     _teams | {"all labels": _teams["vote of three"]},
     "Three networks' features, with five labels a class",

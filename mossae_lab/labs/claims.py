@@ -28,7 +28,7 @@ class TrialLab(Lab):
     presets = {
         "Two seeds": {"seeds": 2},
         "Few images": {"images": 100},
-        "Untuned rivals": {"claim": "mossae-accuracy", "budget": 0},
+        "No tuning": {"budget": 0},
         "Few labels of many": {"claim": "cotraining-few"},
         "Few labels of few": {"claim": "cotraining-few", "images": 100},
     }
@@ -38,7 +38,7 @@ class TrialLab(Lab):
         self.findings: dict[tuple, Finding] = {}
         return {
             "claim": w.Text(self.opening[-1], layout={"display": "none"}),
-            "seeds": slider("J  seeds", (2, 3, 5, 10), 5),
+            "seeds": slider("seeds, J", (2, 3, 5, 10), 5),
             "images": slider("images, at most", (100, 300, 1000, 3000), 1000),
             "budget": slider("settings to try", (0, 3, 12), 12),
         }
@@ -107,7 +107,7 @@ class FalseWinLab(LabelledLab):
     def controls(self) -> dict[str, w.Widget]:
         return {
             "trick": choice("trick", TRICKS, "seed"),
-            "tries": slider("tries", (2, 3, 5, 10, MOST_TRIES), 3),
+            "tries": slider("tries", (2, 3, 5, 10, MOST_TRIES), 2),
             "fair": tick("play fair", False),
         }
 

@@ -1,8 +1,7 @@
 """How far a mean of paired differences can be trusted, and what it then shows."""
 
 import numpy as np
-from numpy.typing import ArrayLike
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 HOLDS, UNCLEAR, CONTRADICTED = "holds", "no clear difference", "contradicted"
 
@@ -24,12 +23,15 @@ def image_variance(disagreement: float, n_images: int) -> float:
     return (disagreement * n_images + 1) / n_images**2
 
 
-def half_width(variances: ArrayLike, freedoms: ArrayLike, error_rate: float) -> float:
-    """Student's interval for a sum of parts, each with its variance and degrees of freedom."""
-    variances = np.asarray(variances, float)
-    doubt = np.sum(variances**2 / np.asarray(freedoms))
-    freedom = variances.sum() ** 2 / doubt if doubt else np.inf  # Welch and Satterthwaite
-    return stdtrit(freedom, 1 - error_rate / 2) * np.sqrt(variances.sum())
+def half_width(from_splits: float, freedom: float, from_images: float, error_rate: float) -> float:
+    """√(t² V_splits + z² V_images), where t has ``freedom`` = J − 1 degrees of freedom."""
+    t, z = stdtrit(freedom, 1 - error_rate / 2), ndtri(1 - error_rate / 2)
+    return np.sqrt(t**2 * from_splits + z**2 * from_images)
+
+
+def pooled_freedom(variances: np.ndarray, freedoms: np.ndarray) -> float:
+    """The degrees of freedom of a sum of estimated variances, after Welch and Satterthwaite."""
+    return variances.sum() ** 2 / np.sum(variances**2 / freedoms) if variances.any() else np.inf
 
 
 def verdict(low: float, high: float, support: tuple[float, float] = (0, np.inf)) -> str:

@@ -24,7 +24,7 @@ def test_a_hand_worked_interval_whatever_the_order_of_the_rows():
     table = rows({"a": [10, 20, 30], "b": [11, 22, 36]}, n_tested=200)
     (found,) = weigh(table.sample(frac=1, random_state=0), PAIR).itertuples()
     splits, images = (1 / 3 + 1 / 3) * 7e-4, (0.03 * 200 + 1) / 200**2
-    reach = stats.t.isf(0.025, (splits + images) ** 2 / (splits**2 / 2)) * (splits + images) ** 0.5
+    reach = np.sqrt(4.302653**2 * splits + 1.959964**2 * images)
     assert (found.low, found.difference, found.high) == pytest.approx(0.03 + reach * np.r_[-1:2])
 
 
@@ -87,8 +87,8 @@ def simulate(rng, seeds, one_test_set, lead=0.0, n_methods=2, n=240, n_test=60):
 
 @pytest.mark.parametrize(
     "design",
-    [(3, False), (15, False), (15, True), (5, True, 0, 4)],
-    ids=["few splits", "many splits", "one test set", "three rivals"],
+    [(2, True), (3, False), (15, False), (15, True), (5, True, 0, 4)],
+    ids=["two seeds", "few splits", "many splits", "one test set", "three rivals"],
 )
 def test_false_alarms_are_no_commoner_than_stated(design):
     rng = np.random.default_rng(0)

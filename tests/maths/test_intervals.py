@@ -2,7 +2,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from mossae_lab.maths.intervals import half_width, image_variance, split_variance, verdict
+from mossae_lab.maths.intervals import (
+    half_width,
+    image_variance,
+    pooled_freedom,
+    split_variance,
+    verdict,
+)
 
 
 def test_hand_worked_variances():
@@ -13,7 +19,7 @@ def test_hand_worked_variances():
 def test_without_overlap_it_is_students_interval():
     differences = np.random.default_rng(0).normal(size=7)
     interval = stats.ttest_1samp(differences, 0).confidence_interval(0.9)
-    reach = half_width([split_variance(differences, 1, 0)], [6], 0.1)
+    reach = half_width(split_variance(differences, 1, 0), 6, 0, 0.1)
     assert reach == pytest.approx((interval.high - interval.low) / 2)
 
 
@@ -21,13 +27,14 @@ def test_two_parts_give_welchs_interval():
     rng = np.random.default_rng(0)
     a, b = rng.normal(size=4), 3 * rng.normal(size=9)
     interval = stats.ttest_ind(a, b, equal_var=False).confidence_interval()
-    reach = half_width([a.var(ddof=1) / 4, b.var(ddof=1) / 9], [3, 8], 0.05)
+    parts = np.array([a.var(ddof=1) / 4, b.var(ddof=1) / 9])
+    reach = half_width(parts.sum(), pooled_freedom(parts, np.array([3, 8])), 0, 0.05)
     assert reach == pytest.approx((interval.high - interval.low) / 2)
 
 
 def test_parts_that_are_zero_or_known_exactly():
-    assert half_width([0, 4], [2, np.inf], 0.05) == pytest.approx(2 * 1.959964)
-    assert half_width([0, 0], [2, np.inf], 0.05) == 0
+    assert half_width(0, 2, 4, 0.05) == pytest.approx(2 * 1.959964)
+    assert half_width(0, pooled_freedom(np.zeros(2), np.ones(2)), 0, 0.05) == 0
 
 
 @pytest.mark.parametrize(
