@@ -3,6 +3,7 @@
 FOLDER holds the published image sets. TABLE is equal, unequal, others or fine-tuned.
 """
 
+import copy
 import sys
 from pathlib import Path
 
@@ -28,8 +29,12 @@ RULES = ("vote of three", "paper's rule", "balanced rule")
 def tri_training(views, head=cotraining.HEAD, seed=None):
     from sslearn.wrapper import TriTraining
 
+    class Cloneable(TriTraining):
+        def __sklearn_clone__(self):  # sslearn's constructor alters its arguments
+            return copy.deepcopy(self)
+
     heads = [cotraining.OnView(head, columns) for columns in views.columns]
-    return TriTraining(heads, random_state=seed)
+    return Cloneable(heads, random_state=seed)
 
 
 def frozen(name, data, views, only=None, **options):

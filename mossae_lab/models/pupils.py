@@ -8,6 +8,7 @@ from scipy.special import softmax
 from sklearn.base import clone
 
 from mossae_lab.maths import ridge
+from mossae_lab.maths.tiles import one_blas_thread
 from mossae_lab.models.kernel_elm import KernelELM
 
 MAX_GRAM_ROWS = 6000  # 144 MB a view, in float32
@@ -49,14 +50,17 @@ class KernelPupil(Pupil):
             estimator, X.astype(np.result_type(X, np.float32), copy=False), labelled, y
         )
         self.gram = self.first.kernel_(self.X, self.X)
-        self.scores = self.first.dual_coef_.T @ self.gram[labelled[self.first.support_]]
+        with one_blas_thread():
+            self.scores = self.first.dual_coef_.T @ self.gram[labelled[self.first.support_]]
 
     def learn(self, pseudo_labelled: np.ndarray, y: np.ndarray) -> None:
         rows = np.r_[pseudo_labelled, self.labelled]
         T = np.eye(len(self.first.classes_), dtype=self.gram.dtype)[y[rows]]
         K = self.gram[rows]
-        A, _ = ridge.solve_kernel_elm(K.take(rows, axis=1), T, self.first.C_, np.ones(len(T)), 1)
-        self.scores, self.model = A.T @ K, copy.copy(self.first)
+        with one_blas_thread(len(rows)):
+            gram, weights = K.take(rows, axis=1), np.ones(len(rows))
+            A, _ = ridge.solve_kernel_elm(gram, T, self.first.C_, weights, 1)
+            self.scores, self.model = A.T @ K, copy.copy(self.first)
         vars(self.model).update(support_=rows, X_fit_=self.X[rows], dual_coef_=A)
 
     def opinion(self, rows: np.ndarray) -> np.ndarray:
