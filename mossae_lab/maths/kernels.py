@@ -40,8 +40,10 @@ def gaussian_kernel(X: np.ndarray, Y: np.ndarray, gamma: float) -> np.ndarray:
         exponent -= half_u[rows, None]
         exponent -= half_v[columns]
         # Far from the centre those three terms cancel, so neighbours are subtracted directly.
-        for i in np.flatnonzero(half_u[rows] > FAR):
-            near = np.flatnonzero(exponent[i] > -40 - 1e-4 * half_u[rows][i])
+        far = np.flatnonzero(half_u[rows] > FAR)
+        is_near = exponent[far] > -40 - 1e-4 * half_u[rows][far, None]
+        matters = is_near.any(axis=1)
+        for i, near in zip(far[matters], is_near[matters], strict=True):
             gaps = Y[columns][near] - X[rows][i]
             exponent[i, near] = -gamma * np.vecdot(gaps, gaps)
         return np.exp(exponent, out=exponent)
