@@ -1,6 +1,6 @@
 """``python -m benchmarks.cotraining_tables FOLDER TABLE`` prints a table of the co-training page.
 
-FOLDER holds the published image sets. TABLE is equal, unequal, others or fine-tuned.
+FOLDER holds the published image sets. TABLE is equal, unequal or fine-tuned.
 """
 
 import copy
@@ -13,7 +13,7 @@ import mossae_lab as ml
 from mossae_lab.experiments import cotraining
 from mossae_lab.experiments.method import Method
 from mossae_lab.experiments.splits import Rows, keep_labels
-from mossae_lab.experiments.views import STORED_FASHION, course_views, network_views
+from mossae_lab.experiments.views import network_views
 from mossae_lab.models.cnn import NETWORKS
 
 FILES = {
@@ -48,20 +48,6 @@ def published(folder, **options):
     for name, file in FILES.items():
         data = ml.load_dataset(folder / file, None if name == "EuroSAT" else 128, color=True)
         yield frozen(name, data, network_views(data), **options)
-
-
-def others(folder):
-    sets = {
-        "Fashion": (ml.load_dataset("fashion-10k")[:STORED_FASHION], network_views),
-        "Clip art": (ml.load_dataset("clipart"), network_views),
-        "Corel": (ml.load_dataset(f"corel:{folder}/corel1k/image.orig"), course_views),
-        "COIL-20": (ml.load_dataset(folder / "coil20/COIL20.mat"), course_views),
-        "USPS": (ml.load_dataset(folder / "usps/usps.h5").sample(1500), course_views),
-    }
-    for name, (data, describe) in sets.items():
-        views, options = describe(data), {"only": RULES, "labels_per_class": (2, 5)}
-        yield frozen(name, data, views, **options)
-        yield frozen(f"{name} 7 : 1", data, views, split=cotraining.unequal_holdout, **options)
 
 
 def fine_tuned(data, rule="paper", seed=0, max_rounds=6, **parameters):
@@ -116,6 +102,5 @@ if __name__ == "__main__":
         tables = {
             "equal": published(folder),
             "unequal": published(folder, only=RULES, split=cotraining.unequal_holdout),
-            "others": others(folder),
         }
         print(markdown(pd.concat(tables[wanted])))
