@@ -202,7 +202,7 @@ class Lab:
         self._defaults = {k: v for k, v in self._read_controls().items() if k not in self.keeps}
         self.screens = {
             name: Panel(
-                partial(self._on_point, name), title=text, listens=self.listens.get(name, "")
+                name, partial(self._on_point, name), title=text, listens=self.listens.get(name, "")
             )
             for name, text in self.panels.items()
         }

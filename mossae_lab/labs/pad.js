@@ -48,5 +48,3 @@ function render({ model, el }) {
   model.on("change:value", restore);
   restore();
 }
-
-export default { render };

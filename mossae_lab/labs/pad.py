@@ -1,14 +1,12 @@
 """A pad to draw on. The browser draws the strokes itself, and sends their pixels as they grow."""
 
-from pathlib import Path
-
-import anywidget
 import numpy as np
 import traitlets
 
+from mossae_lab.labs.scripted import Scripted
 
-class Pad(anywidget.AnyWidget):
-    _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+
+class Pad(Scripted):
     side = traitlets.Int(84).tag(sync=True)
     value = traitlets.CBytes().tag(sync=True)  # side × side bytes of ink, or none when blank
 

@@ -116,5 +116,3 @@ function render({ model, el }) {
     window.Plotly?.purge(chart);
   };
 }
-
-export default { render };

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from importlib.resources import files
-from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-import anywidget
 import plotly.graph_objects as go
 import traitlets
 
+from mossae_lab.labs.scripted import Scripted
 from mossae_lab.plots.text import Html, note
 
 Picture: TypeAlias = go.Figure | Html | str
@@ -24,16 +23,15 @@ class Pointer(NamedTuple):
     clicked: bool = True
 
 
-class Panel(anywidget.AnyWidget):
+class Panel(Scripted):
     """Unlike plotly's own widget, it fetches the 5 MB library once a page and never saves it."""
 
-    _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
     title = traitlets.Unicode().tag(sync=True)
     listens = traitlets.Unicode().tag(sync=True)  # "", "click" or "hover"
     content = traitlets.Unicode().tag(sync=True)  # a figure's JSON, or markup
 
-    def __init__(self, on_point: Callable[[Pointer], None], **traits: Any):
-        super().__init__(**traits)
+    def __init__(self, name: str, on_point: Callable[[Pointer], None], **traits: Any):
+        super().__init__(_dom_classes=[f"ml-panel-{name}"], **traits)
         self._on_point = on_point
         self.on_msg(self._receive)
 

@@ -29,5 +29,3 @@ function render({ model, el }) {
     if (file) send(file).catch((error) => (alert.textContent = `Cannot upload ${file.name}: ${error.message}`));
   });
 }
-
-export default { render };

@@ -1,14 +1,13 @@
 """A button that uploads a file in pieces, as Jupyter silently drops a message over 10 MB."""
 
-from pathlib import Path
 from typing import Any
 
-import anywidget
 import traitlets
 
+from mossae_lab.labs.scripted import Scripted
 
-class Upload(anywidget.AnyWidget):
-    _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+
+class Upload(Scripted):
     limit_mb = traitlets.Int(50).tag(sync=True)
     value = traitlets.Any()  # (how many files so far, name, bytes), or None
 

@@ -41,7 +41,6 @@ class View(w.Box):
 
         for name, panel in panels.items():
             panel.layout.grid_area = name
-            panel.add_class(f"ml-panel-{name}")
         for name, control in controls.items():
             control.add_class(f"ml-control-{name}")
         areas, columns, rows = grid

@@ -92,7 +92,7 @@ class Notebook:
 
     def __init__(self, page):
         self.page, self.script_errors = page, []
-        page.on("pageerror", lambda error: self.script_errors.append(error))
+        page.on("pageerror", lambda error: self.script_errors.append(str(error)))
         self.wait_for_kernel()
 
     def wait_for_kernel(self):
@@ -135,6 +135,7 @@ class LabOnPage:
         expect(box.locator(".ml-panel[data-painted]").first).to_be_visible()
         expect(box.locator(".ml-panel:not([data-painted])")).to_have_count(0)
         expect(box.locator(".ml-chart:not([hidden]):not(.js-plotly-plot)")).to_have_count(0)
+        expect(box.locator(".ml-markup:not([hidden]):empty")).to_have_count(0)
         self.status, self.error = box.locator(".ml-status"), box.locator(".ml-error")
 
     def panel(self, name):

@@ -26,7 +26,8 @@ def test_lesson_runs_and_its_labs_fit_the_screen(server, lesson):
             assert controls.evaluate("box => box.scrollHeight <= box.clientHeight + 1")
             expect(lab.error).to_have_text("")
         expect(notebook.page.locator("mjx-merror")).to_have_count(0)
-        assert not notebook.script_errors
+        # Labs recover from anywidget's time-out, which a busy computer may hit.
+        assert [e for e in notebook.script_errors if "Failed to initialize model" not in e] == []
 
 
 def test_mossae_lab_opens_on_the_first_lesson(server):
@@ -108,3 +109,17 @@ def test_pointing_at_the_code_map_decodes_that_place(server):
         before = image.get_attribute("src")
         lab.panel("map").hover(position={"x": 90, "y": 60})
         expect(image).not_to_have_attribute("src", before)
+
+
+def test_a_lab_works_when_its_script_loads_too_late_for_anywidget(server):
+    with server.open(write_notebook(server.folder / "late.ipynb", SPARSE).name) as notebook:
+        notebook.page.evaluate(
+            """() => { AbortSignal.timeout = () => {
+                const clock = new AbortController();
+                queueMicrotask(() => clock.abort());
+                return clock.signal;
+            } }"""
+        )
+        lab = notebook.run_all().lab()
+        lab.drag("sparsity_target", 1.0)
+        expect(lab.panel("activity")).to_contain_text("ρ = 0.5")
