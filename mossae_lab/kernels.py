@@ -43,10 +43,10 @@ def checked_scales(scales: ArrayLike, weights: ArrayLike | None) -> tuple[list, 
     """Scales and weights as lists, if their sum is a kernel in Mercer's sense."""
     a = np.asarray(scales, float).ravel()
     if not (a.size and np.isfinite(a).all() and (a > 0).all()):
-        raise ValueError(f"Every scale must be a positive number, but found {scales}.")
+        raise ValueError(f"Every scale must be a positive number, but found {scales!r}.")
     w = np.full(a.size, 1 / a.size) if weights is None else np.asarray(weights, float).ravel()
     if w.size != a.size:
         raise ValueError(f"Found {a.size} scales and {w.size} weights. Give each scale a weight.")
     if not (np.isfinite(w).all() and (w >= 0).all() and w.any()):
-        raise ValueError(f"Weights must be 0 or more and not all 0, but found {weights}.")
+        raise ValueError(f"Weights must be 0 or more and not all 0, but found {weights!r}.")
     return a.tolist(), w.tolist()
