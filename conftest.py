@@ -8,6 +8,9 @@ from hypothesis import settings
 
 # Bars appear or not according to the clock, which a comparison of outputs cannot allow.
 os.environ["TQDM_DISABLE"] = "1"
+# Tests run in two processes, and BLAS threads that compete for a core are very slow.
+for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
+    os.environ.setdefault(variable, "1")
 
 settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -32,6 +35,17 @@ def _array_api_check(request, monkeypatch):
     """One of scikit-learn's estimator checks skips itself without this variable."""
     if "check_array_api" in request.node.name:
         monkeypatch.setenv("SCIPY_ARRAY_API", "1")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keep a notebook's cells, or one lab's tests, in order in one process."""
+    for item in items:
+        lab = getattr(getattr(item, "callspec", None), "params", {}).get("opened")
+        if item.path.suffix == ".ipynb" or lab:
+            item.add_marker(pytest.mark.xdist_group(lab.__name__ if lab else item.path.stem))
+        elif item.path.parent.name != "lessons":
+            item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}-{item.path.stem}"))
 
 
 def pytest_collectstart(collector):
