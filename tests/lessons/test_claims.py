@@ -1,0 +1,15 @@
+from playwright.sync_api import expect
+
+from tests.lessons.browser import write_notebook
+
+CELL = "from mossae_lab.labs.claims import TrialLab\nTrialLab(n_train=60)"
+
+
+def test_a_click_puts_a_claim_on_trial(server):
+    with server.open(write_notebook(server.folder / "trial.ipynb", CELL).name) as notebook:
+        lab = notebook.run_all().lab()
+        line = lab.panel("docket").get_by_role("button", name="kelm-elm")
+        expect(line).to_have_text("kelm-elm")
+        line.click()
+        expect(line).to_contain_text("no clear difference", timeout=60_000)
+        expect(lab.panel("claim")).to_contain_text("The ELM beats the SVM.")
