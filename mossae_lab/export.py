@@ -18,14 +18,19 @@ PAGE = Template(Path(__file__).with_suffix(".html").read_text(encoding="utf-8"))
 SIGNATURE = '<meta name="generator" content="mossae-lab">'
 
 
+def _mathml(latex: str, display: str) -> str:
+    # Left as they are, the bars of a norm stretch to the tallest thing in the equation.
+    return convert(re.sub(r"\\[lr]Vert", r"\\|", latex), display=display)
+
+
 class _Renderer(IPythonRenderer):
     """nbconvert's Markdown, with mathematics as MathML, which browsers show with no script."""
 
     def inline_math(self, body: str) -> str:
-        return convert(body)
+        return _mathml(body, "inline")
 
     def block_math(self, body: str) -> str:
-        return f'<div class="wide">{convert(body, display="block")}</div>'
+        return f'<div class="wide">{_mathml(body, "block")}</div>'
 
     def link(self, text: str, url: str, title: str | None = None) -> str:
         return super().link(text, re.sub(r"^(\w+)\.ipynb", r"\1.html", url), title)

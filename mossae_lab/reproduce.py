@@ -116,7 +116,9 @@ def _workers(scheduler: str | None) -> Iterator[None]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise ValueError("--scheduler needs Dask: pip install 'mossae-lab[cluster]'.") from error
+        raise ValueError(
+            "--scheduler needs Dask. In the project: pip install '.[cluster]'"
+        ) from error
     with Client(scheduler, timeout=10), joblib.parallel_config("dask"):
         yield
 

@@ -37,7 +37,7 @@ def _libraries() -> tuple[Any, Any]:
         import torch
     except ImportError as error:
         raise ImportError(
-            'Pretrained networks need timm and torch. Install them: pip install "mossae-lab[cnn]"'
+            'Pretrained networks need timm and torch. In the project, run: pip install ".[cnn]"'
         ) from error
     return timm, torch
 

@@ -20,9 +20,9 @@ def test_without_the_extra_the_error_gives_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "timm", None)
     cnn._network.cache_clear()
     images = np.zeros((2, 8, 8))
-    with pytest.raises(ImportError, match=r'pip install "mossae-lab\[cnn\]"'):
+    with pytest.raises(ImportError, match=r'pip install "\.\[cnn\]"'):
         ml.CNNFeatures(cache=False).transform(images)
-    with pytest.raises(ImportError, match=r'pip install "mossae-lab\[cnn\]"'):
+    with pytest.raises(ImportError, match=r'pip install "\.\[cnn\]"'):
         ml.CNNClassifier().fit(images, [0, 1])
 
 
