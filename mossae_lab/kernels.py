@@ -28,15 +28,16 @@ def wavelet_kernel(X: ArrayLike, Y: ArrayLike | None, scale: float) -> np.ndarra
     if np.ndim(scale) != 0:
         raise ValueError(f"scale is {scale}. For several scales use multiscale_wavelet_kernel.")
     (scale,), _ = checked_scales([scale], None)
-    return kernels.wavelet_kernel(*check_pairwise_arrays(X, Y, accept_sparse=False), scale)
+    rows, others = check_pairwise_arrays(X, Y, accept_sparse=False)
+    return kernels.wavelet_kernel(rows, others, scale)
 
 
 def multiscale_wavelet_kernel(
     X: ArrayLike, Y: ArrayLike | None, scales: ArrayLike, weights: ArrayLike | None = None
 ) -> np.ndarray:
     """The weighted sum of `wavelet_kernel` over ``scales``; by default, their mean."""
-    X, Y = check_pairwise_arrays(X, Y, accept_sparse=False)
-    return kernels.multiscale_wavelet_kernel(X, Y, *checked_scales(scales, weights))
+    rows, others = check_pairwise_arrays(X, Y, accept_sparse=False)
+    return kernels.multiscale_wavelet_kernel(rows, others, *checked_scales(scales, weights))
 
 
 def checked_scales(scales: ArrayLike, weights: ArrayLike | None) -> tuple[list, list]:

@@ -3,41 +3,10 @@
 import threading
 from collections import deque
 from collections.abc import Callable
-from functools import cached_property
 
-from threadpoolctl import ThreadpoolController
+from mossae_lab.maths.tiles import one_blas_thread
 
 Job = Callable[[], None]
-
-
-class _OneBlasThread:
-    """Holds matrix products to one thread while any lab is at work.
-
-    BLAS threads spin as they wait for each other. When the browser takes a core to repaint, a
-    training step on two of them takes ten times as long as on one.
-    """
-
-    def __init__(self) -> None:
-        self._lock, self._users = threading.Lock(), 0
-
-    @cached_property
-    def _blas(self) -> ThreadpoolController:
-        return ThreadpoolController().select(user_api="blas")
-
-    def __enter__(self) -> None:
-        with self._lock:
-            self._users += 1
-            if self._users == 1:
-                self._limit = self._blas.limit(limits=1)
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._users -= 1
-            if self._users == 0:
-                self._limit.restore_original_limits()
-
-
-_SHARE_THE_CORES = _OneBlasThread()
 
 
 class Worker:
@@ -86,7 +55,8 @@ class Worker:
                 self._busy = job is not None
             more = True
             try:
-                with _SHARE_THE_CORES:
+                # While the browser takes a core to repaint, two BLAS threads stall each other.
+                with one_blas_thread():
                     if job:
                         job()
                     else:

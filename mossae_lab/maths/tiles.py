@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import OpenBLASController, ThreadpoolController
 
 T = TypeVar("T")
 SMALL = 1500  # the side of a matrix up to which BLAS's threads cost more than they save
@@ -22,6 +22,11 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
+def _let_any_thread_set_limits() -> None:
+    """threadpoolctl otherwise ignores every thread but the first that set one, such as a lab's."""
+    OpenBLASController.clear_controlling_thread(force=True)
+
+
 @contextmanager
 def one_blas_thread(side: int = 0) -> Iterator[int]:
     """Keep BLAS to one thread, unless ``side`` is large. Yields how many it had.
@@ -33,6 +38,7 @@ def one_blas_thread(side: int = 0) -> Iterator[int]:
         return
     with _lock:
         _limits.append(limit := _limits[0] if _limits else _blas().limit(limits=1))
+        _let_any_thread_set_limits()
     try:
         yield limit.get_original_num_threads().get("blas") or 1
     finally:
@@ -40,6 +46,7 @@ def one_blas_thread(side: int = 0) -> Iterator[int]:
             _limits.pop()
             if not _limits:
                 limit.restore_original_limits()
+                _let_any_thread_set_limits()
 
 
 def on_all_cores(function: Callable[[Any], T], jobs: Sequence) -> list[T]:
