@@ -1,7 +1,9 @@
 import csv
+import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 
 import nbformat
 import pytest
@@ -18,7 +20,10 @@ def test_the_solutions_pass_in_the_lessons_own_stubs(lesson):
     exec("\n".join(code), {})
 
 
-def test_nbgrader_scores_a_solved_a_wrong_and_an_untouched_submission(tmp_path):
+def test_nbgrader_scores_a_solved_a_wrong_and_an_untouched_submission(tmp_path, monkeypatch):
+    # nbgrader calls alembic by name, as in an activated environment.
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+
     def nbgrader(*arguments):
         subprocess.run([sys.executable, "-m", "nbgrader", *arguments], cwd=tmp_path, check=True)
 

@@ -13,8 +13,15 @@ from threadpoolctl import OpenBLASController, ThreadpoolController
 T = TypeVar("T")
 SMALL = 1500  # the side of a matrix up to which BLAS's threads cost more than they save
 
-_lock = threading.Lock()
-_limits: list[Any] = []  # one entry for each caller; all hold the limit that the first one set
+
+class _Holders(list[Any]):
+    """One entry for each caller; all hold the limit that the first one set."""
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        return _Holders, ()  # who holds it now changes no result, so a cache's digest skips it
+
+
+_lock, _limits = threading.Lock(), _Holders()
 
 
 @cache

@@ -32,7 +32,7 @@ def test_lesson_runs_and_its_labs_fit_the_screen(server, lesson):
 
 def test_mossae_lab_opens_on_the_first_lesson(server):
     page = server.page("/?")
-    expect(page.locator(".jp-Notebook h1")).to_contain_text("Start here")
+    expect(page.get_by_role("heading", name="Start here")).to_be_visible()
     page.close()
 
 
