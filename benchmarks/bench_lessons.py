@@ -9,7 +9,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
+
+from playwright.sync_api import TimeoutError
 
 from mossae_lab.course import find_lesson, lessons
 from tests.lessons.browser import copy_with, jupyterlab
@@ -28,6 +31,7 @@ STOPWATCH = """box => {
             if (!watch.first.has(target)) watch.first.set(target, watch.last);
     })).observe(box, {subtree: true, attributeFilter: ["data-painted"]});
 }"""
+PATIENCE_MS = 5000
 PEAK_MEMORY = "import resource; print(resource.getrusage(0).ru_maxrss // 1024)"
 
 
@@ -36,6 +40,8 @@ def latencies(lab):
 
     def timed(action, *arguments):
         action(*arguments)
+        with suppress(TimeoutError):  # a control that is already at its end changes nothing
+            lab.page.wait_for_function("watch.first.size", timeout=PATIENCE_MS)
         lab.settle(350)
         return lab.page.evaluate("[...watch.first.values()].sort((a, b) => b - a).slice(0, 1)")
 
@@ -100,7 +106,7 @@ def rows():
                 yield f"**{lesson.stem}**: Run All {seconds:.0f} s, {megabytes} MB."
                 for lab in notebook.labs():
                     lab.box.evaluate(STOPWATCH)
-                    times = latencies(lab)
+                    times = latencies(lab) or {"none within the time limit": [PATIENCE_MS]}
                     median = statistics.median(
                         [ms for each in times.values() for ms in each] or [0]
                     )

@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mossae_lab.maths import manifolds as maths
+from mossae_lab.maths.tiles import one_blas_thread
 from mossae_lab.models.training import FLOATS, require, require_count, seeded
 from mossae_lab.progress import progress
 
@@ -182,9 +183,10 @@ class DiffusionMap(_LandmarkReduction):
         squares = maths.squared_distances(self.reference_, self.reference_)
         np.fill_diagonal(squares, 0)
         self.gamma_ = float(self.gamma or 0.5 / (squares.mean() or 1))
-        self.weights_, self.eigenvalues_, self.eigenvectors_ = maths.diffusion_modes(
-            np.exp(-self.gamma_ * squares), self.alpha, self.n_components
-        )
+        with one_blas_thread(self.n_landmarks):
+            self.weights_, self.eigenvalues_, self.eigenvectors_ = maths.diffusion_modes(
+                np.exp(-self.gamma_ * squares), self.alpha, self.n_components
+            )
         return self
 
     def _place(self, squares: np.ndarray) -> np.ndarray:
