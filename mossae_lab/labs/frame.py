@@ -141,7 +141,7 @@ class Lab:
 
     def wait(self) -> Self:
         """Block until the lab has answered every event so far."""
-        self._worker.wait(lambda: not self._owed)
+        self._worker.wait(lambda: self.playing and not self._owed)  # else until its thread ends
         if self.error:
             raise self.error
         return self
@@ -370,6 +370,8 @@ class Lab:
         """Train for one frame: flat out while steps are owed, else slowly enough to watch."""
         if not (self.playing or self._owed):
             return False
+        if self.playing and self._finished:  # Play was pressed, and its job is still on the way
+            self._attend(self._resume)
         due = time.monotonic() + FRAME_SECONDS
         allowed = self._owed or self.steps_per_frame
         with reporting_to(lambda description, fraction: None):

@@ -73,6 +73,12 @@ def test_play_after_the_end_starts_again(lab):
     until(lambda: 0 < lab.steps_taken < 1000)
 
 
+def test_play_restarts_even_if_a_frame_comes_before_its_job(lab):
+    lab.advance(2000).playing = True
+    lab._frame()
+    assert lab.playing and lab.steps_taken == 1
+
+
 def test_an_error_in_a_callback_shows_and_raises(lab):
     lab.widgets["b"].value = 0
     with pytest.raises(ZeroDivisionError):
