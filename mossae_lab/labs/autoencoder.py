@@ -90,9 +90,6 @@ class CodeLab(Lab):
             )
         return model.fit(self.train.X)
 
-    def as_images(self, rows: np.ndarray) -> np.ndarray:
-        return rows.reshape(-1, *self.train.image_shape)
-
 
 class CodeMapLab(CodeLab):
     title = "A map of the code"

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 from typing import Any, ClassVar, Self
 
 import ipywidgets as w
+import numpy as np
 from IPython import get_ipython
 
 from mossae_lab.data.loading import BUNDLED, load_dataset
@@ -97,6 +98,9 @@ class Lab:
     def code(self) -> str:
         """Lines that reproduce the current state, given ``ml``, ``train`` and ``test``."""
         raise NotImplementedError
+
+    def as_images(self, rows: np.ndarray) -> np.ndarray:
+        return rows.reshape(-1, *self.train.image_shape)
 
     # What a notebook or a test calls. Each waits for its work, and raises the lab's error.
 

@@ -68,9 +68,6 @@ class LiveModelLab(Lab):
             + f"for step in range({len(self.history)}):\n{steer}    next(steps)\n"
         )
 
-    def as_images(self, rows: np.ndarray) -> np.ndarray:
-        return rows.reshape(-1, *self.train.image_shape)
-
     def filters(self, most: int = 100) -> Html:
         W = self.model.coefs_[0].T[:most]
         # Filters that have decayed to nothing must not be magnified into noise.
