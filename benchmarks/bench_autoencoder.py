@@ -1,17 +1,16 @@
 """The sparse autoencoder beside PyTorch, and softmax regression beside scikit-learn."""
 
-import time
 from pathlib import Path
 
 import numpy as np
 import torch
 from sklearn.linear_model import LogisticRegression
-from threadpoolctl import threadpool_limits
 from torch import nn
 from torch.optim.lr_scheduler import LambdaLR
 
 import mossae_lab as ml
-from benchmarks.harness import race
+from benchmarks.harness import race, timed
+from benchmarks.peers import on_its_best_threads, threads
 from mossae_lab.maths.losses import cross_entropy, objective
 from mossae_lab.maths.network import Network
 from mossae_lab.maths.optimisers import rate_factor
@@ -101,58 +100,35 @@ def softmax_race(name, X, y, lam=1e-3):
         assert mine <= theirs * (1 + 1e-5), (mine, theirs)
         return f"J {mine:.5f} against {theirs:.5f}"
 
-    def peer(threads):
-        with threadpool_limits(threads):
-            return LogisticRegression(C=1 / (len(X) * lam), max_iter=5000).fit(X, y)
-
-    threads = min((1, None), key=lambda threads: seconds(peer, threads))
+    peer = LogisticRegression(C=1 / (len(X) * lam), max_iter=5000)
     return race(
         f"Softmax regression, {name}, {len(X):,}×{X.shape[1]}",
         lambda: ml.SoftmaxRegression(lam).fit(X, y),
         "`LogisticRegression`, on its best number of threads",
-        lambda: peer(threads),
+        on_its_best_threads(peer, X, y),
         check=check,
         goal=2,
     )
 
 
-def rows():
+def rows(options):
     mnist, fashion = (ml.load_dataset(name).split()[0] for name in ("mnist-10k", "fashion-10k"))
-    digits, clipart = ml.load_dataset("digits"), ml.load_dataset("clipart").within(64).sample(200)
+    digits = ml.load_dataset("digits")
     X = mnist.X
-    best, threads = 0.01, torch.get_num_threads()
+    best = 0.01
     yield autoencoder_race("5 epochs", X, 196, (5,), (5, best), 2)
-    with threadpool_limits(1):
-        torch.set_num_threads(1)
+    with threads(1):
         yield autoencoder_race("5 epochs on one thread", X, 196, (5,), (5, best), 2)
-    torch.set_num_threads(threads)
     yield race_to_the_objective(X, helped=False)
     yield race_to_the_objective(X, helped=True)
-    yield autoencoder_race("20 epochs", digits.X, 32, (20,), (20, 0.01), 2)
-    yield autoencoder_race("3 epochs", fashion.X[:5000].astype(float), 100, (3,), (3, best), 2)
-    yield autoencoder_race("20 epochs", clipart.X, 64, (20,), (20, 0.001), 2)
     for name, data in {"digits": digits, "MNIST": mnist, "Fashion": fashion}.items():
         yield softmax_race(name, data.X, data.y)
 
     if (SHARED / "mnist").is_dir():
         train, test = ml.load_dataset(SHARED / "mnist").split()
         model = ml.StackedAutoencoderClassifier((200, 200), random_state=0)
-        took = seconds(model.fit, train.X, train.y)
+        took = timed(lambda: model.fit(train.X, train.y))[0]
         yield (
             f"`StackedAutoencoderClassifier((200, 200))` fits all of MNIST in {took:.0f} s, and "
             f"scores {model.score(test.X, test.y):.2%}."
         )
-
-    a = np.ones((2000, 2000), np.float32)
-    peak = 2 * 2000**3 / min(seconds(np.matmul, a, a) for _ in range(3))
-    ours_flops = 5 * 10 * X.size * 196 / seconds(ours, X, 196, 5)
-    yield (
-        f"The 784-196 autoencoder runs at {ours_flops / 1e9:.0f} GFLOP/s, {ours_flops / peak:.0%} "
-        f"of the {peak / 1e9:.0f} that one large float32 matrix product reaches."
-    )
-
-
-def seconds(function, *arguments):
-    start = time.perf_counter()
-    function(*arguments)
-    return time.perf_counter() - start

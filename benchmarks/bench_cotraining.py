@@ -3,8 +3,8 @@
 import numpy as np
 
 import mossae_lab as ml
-from benchmarks.cotraining_tables import tri_training
 from benchmarks.harness import race
+from benchmarks.peers import tri_training
 from mossae_lab.experiments.cotraining import HEAD
 from mossae_lab.experiments.splits import holdout, keep_labels
 from mossae_lab.experiments.views import STORED_FASHION, course_views, network_views
@@ -29,13 +29,13 @@ def contest(name, data, views, head, seeds=3):
             lambda s: ml.CoTrainingClassifier([head] * 3, views.columns, random_state=s)
         ),
         "sslearn `TriTraining`",
-        lambda: accuracy(lambda seed: tri_training(views, head, seed)),
+        lambda: accuracy(lambda seed: tri_training(views.columns, head, seed)),
         check=check,
         goal=2,
     )
 
 
-def rows():
+def rows(options):
     clipart, fashion = ml.load_dataset("clipart"), ml.load_dataset("fashion-10k")[:STORED_FASHION]
     yield contest("clip art", clipart, network_views(clipart), HEAD, seeds=10)
     for head in (HEAD, ml.KernelELM()):

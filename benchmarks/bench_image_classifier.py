@@ -1,8 +1,6 @@
 """ImageClassifier beside an SVM on pixels. The race on all of Fashion-MNIST takes minutes."""
 
-import multiprocessing
 import time
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +8,7 @@ import numpy as np
 from sklearn.svm import SVC
 
 import mossae_lab as ml
-from benchmarks.harness import race
+from benchmarks.harness import in_fresh_process, megabytes, race
 
 DEBIAN_FASHION = Path("/usr/share/datasets/fashion-mnist")
 
@@ -25,8 +23,7 @@ def ours(train, test):
 
 def ours_alone(train, test):
     """The accuracy, and the peak memory in GB of the process that this runs in."""
-    accuracy = ours(train, test)
-    return accuracy, int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1e6
+    return ours(train, test), megabytes() / 1024
 
 
 def svm(train, test):
@@ -39,20 +36,17 @@ def meets_the_goal(result, peer):
     return f"{accuracy:.2%} against {peer:.2%}; our peak is {peak:.1f} GB"
 
 
-def rows():
+def rows(options):
     train, test = fashion()
     # Our time includes starting a fresh process, so that the peak memory is ours alone.
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
-        yield race(
-            "`ImageClassifier()`, fit and predict, all of Fashion-MNIST, by a better algorithm",
-            lambda: fresh.submit(ours_alone, train, test).result(),
-            "`SVC(C=10)` on pixels",
-            partial(svm, train, test),
-            check=meets_the_goal,
-            goal=4,
-            repeats=1,
-        )
-
+    yield race(
+        "`ImageClassifier()`, fit and predict, all of Fashion-MNIST, by a better algorithm",
+        partial(in_fresh_process, ours_alone, train, test),
+        "`SVC(C=10)` on pixels",
+        partial(svm, train, test),
+        check=meets_the_goal,
+        goal=4,
+    )
     data = ml.load_dataset("clipart")
     model, start = ml.ImageClassifier(), time.perf_counter()
     features = model.fit_features(data).transform(data)

@@ -1,35 +1,22 @@
-"""Reading folders of photos and tables of pixels."""
+"""Reading folders of photos and tables of pixels; saving and loading models."""
 
 import tempfile
-import time
-import tracemalloc
+from functools import partial
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pandas as pd
 from PIL import Image
-from sklearn.datasets import load_sample_images
 
 import mossae_lab as ml
-from benchmarks.harness import race
-
-SIZE = (96, 96)
-
-
-def write_photos(folder, n, size, suffix):
-    """Different crops of two real photos."""
-    folder.mkdir()
-    rng = np.random.default_rng(0)
-    photos = [Image.fromarray(photo) for photo in load_sample_images().images]
-    for number in range(n):
-        left, top = rng.integers(0, (256, 171))
-        crop = photos[number % 2].resize(size, box=(left, top, left + 384, top + 256))
-        crop.save(folder / f"{number:05}.{suffix}", quality=90, compress_level=1)
+from benchmarks.harness import race, same
+from benchmarks.inputs import write_photos
 
 
-def pillow_loop(folder):
+def pillow_loop(folder, size):
     return np.stack(
-        [np.asarray(Image.open(p).convert("RGB").resize(SIZE)) for p in sorted(folder.iterdir())]
+        [np.asarray(Image.open(p).convert("RGB").resize(size)) for p in sorted(folder.glob("*/*"))]
     )
 
 
@@ -39,32 +26,45 @@ def same_pixels(ours, theirs):
     return f"pixels differ by {difference:.1f} of 255"
 
 
-def cost(folder):
-    """Seconds, and the most bytes that Python and NumPy held beyond the result."""
-    start = time.perf_counter()
-    ml.load_dataset(folder, SIZE)
-    seconds = time.perf_counter() - start
-    tracemalloc.start()
-    result = ml.load_dataset(folder, SIZE).images.nbytes
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return f"{seconds:.2f} s and {peak / 1e6:.0f} MB for a result of {result / 1e6:.0f} MB"
+def storage_races(folder):
+    """The peer is a pickle, which does not wait for the disk or check what it reads."""
+    train, test = ml.load_dataset("fashion-10k").split()
+    models = {
+        "an autoencoder": ml.SparseAutoencoder(epochs=1).fit(train.X),
+        "an index of 10,000 images": ml.ImageIndex().fit(train),
+    }
+    ours, theirs = folder / "model.mossae", folder / "model.joblib"
+
+    def same_answers(*_):
+        a, b = ml.load(ours), joblib.load(theirs)
+        if hasattr(a, "search"):
+            return same(1e-9, *(index.search(test.images[0]).distances for index in (a, b)))
+        return same(1e-9, a.transform(test.X), b.transform(test.X))
+
+    for name, model in models.items():
+        save, dump = partial(ml.save, model, ours), partial(joblib.dump, model, theirs)
+        yield race(f"Save {name}", save, "`joblib.dump`", dump, check=same_answers)
+        load, peer = partial(ml.load, ours), partial(joblib.load, theirs)
+        yield race(f"Load {name}", load, "`joblib.load`", peer, check=same_answers)
 
 
-def rows():
+def rows(options):
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)
         for n, size, suffix, goal in [
             (1000, (384, 256), "jpg", 2),
             (20, (4032, 3024), "jpg", 2),
-            (300, (384, 256), "png", None),
+            (300, (384, 256), "png", 2),
+            (2000, (64, 64), "jpg", None),
+            (5000, (28, 28), "png", None),
         ]:
             write_photos(folder := root / f"{n}", n, size, suffix)
+            side = min(size[0], 96)
             yield race(
-                f"Load {n:,} {suffix.upper()} photos of {size[0]}×{size[1]} at 96×96",
-                lambda folder=folder: ml.load_dataset(folder, SIZE).images,
+                f"Load {n:,} {suffix.upper()} photos of {size[0]}×{size[1]} at {side}×{side}",
+                lambda folder=folder, side=side: ml.load_dataset(folder, side).images,
                 "a Pillow loop",
-                lambda folder=folder: pillow_loop(folder),
+                partial(pillow_loop, folder, (side, side)),
                 check=same_pixels,
                 goal=goal,
             )
@@ -77,8 +77,4 @@ def rows():
             lambda: pd.read_csv(table, header=None).to_numpy()[:, 1:].reshape(-1, 28, 28),
             check=same_pixels,
         )
-        (many := root / "many").mkdir()
-        for copy in range(10):
-            for path in (root / "1000").iterdir():
-                (many / f"{copy}-{path.name}").hardlink_to(path)
-        yield f"1,000 photos load in {cost(root / '1000')}; 10,000 in {cost(many)}."
+        yield from storage_races(root)

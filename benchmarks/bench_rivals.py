@@ -1,8 +1,5 @@
 """Our three reductions beside scikit-learn and pydiffmap: fit on MNIST, then place new rows."""
 
-import multiprocessing
-import resource
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -72,23 +69,7 @@ def races(train, test):
         )
 
 
-def peak_gigabytes(model):
-    """Of a whole process that reduces 60,000 images: the bundled digits, shifted six ways."""
-    images = ml.load_dataset("mnist-10k").split()[0].images
-    shifted = [np.roll(images, (y, x), (1, 2)) for y in (0, 1) for x in (-1, 0, 1)]
-    assert np.isfinite(model.fit_transform(ml.Dataset(np.concatenate(shifted)).X)).all()
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-
-
-def memory():
-    for kind in (LandmarkIsomap, DiffusionMap, StochasticProximityEmbedding):
-        with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as fresh:
-            peak = fresh.submit(peak_gigabytes, kind(K)).result()
-        yield f"`{kind.__name__}` on 60,000 images of 28×28 peaks at {peak:.1f} GB (goal: 4)."
-
-
-def rows():
+def rows(options):
     train, test = ml.load_dataset("mnist-10k").split()
     for n in (1000, 5000):
         yield from races(train.sample(n), test)
-    yield from memory()

@@ -3,13 +3,13 @@
 FOLDER holds the published image sets. TABLE is equal, unequal or fine-tuned.
 """
 
-import copy
 import sys
 from pathlib import Path
 
 import pandas as pd
 
 import mossae_lab as ml
+from benchmarks.peers import tri_training
 from mossae_lab.experiments import cotraining
 from mossae_lab.experiments.method import Method
 from mossae_lab.experiments.splits import Rows, keep_labels
@@ -26,20 +26,11 @@ SEEDS = range(10)
 RULES = ("vote of three", "paper's rule", "balanced rule")
 
 
-def tri_training(views, head=cotraining.HEAD, seed=None):
-    from sslearn.wrapper import TriTraining
-
-    class Cloneable(TriTraining):
-        def __sklearn_clone__(self):  # sslearn's constructor alters its arguments
-            return copy.deepcopy(self)
-
-    heads = [cotraining.OnView(head, columns) for columns in views.columns]
-    return Cloneable(heads, random_state=seed)
-
-
 def frozen(name, data, views, only=None, **options):
     lineup = cotraining.cotraining_lineup(views)
-    lineup["tri-training"] = Method(tri_training(views), unlabelled="classifier")
+    lineup["tri-training"] = Method(
+        tri_training(views.columns, cotraining.HEAD), unlabelled="classifier"
+    )
     methods = {method: lineup[method] for method in only or lineup}
     return cotraining.few_labels_table(methods, {name: (views.X, data.y)}, SEEDS, **options)
 

@@ -1,56 +1,108 @@
 """Times our code and a peer's in turn, and checks that they did the same work."""
 
+import multiprocessing
 import statistics
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
+
+# Idle BLAS and OpenMP threads spin for a while, and would steal time from the other side.
+SETTLE_SECONDS = 0.15
+SHORTEST_SECONDS = 0.05  # a quicker call is repeated, and its mean time taken
+LONGEST_SECONDS = 12  # a race that has taken this long is not repeated again
 
 
 @dataclass
-class Row:
-    """One line of the table. ``ours`` and ``theirs`` hold the seconds of each repeat."""
+class Line:
+    """One line of a table, by its columns' headings."""
 
-    work: str
-    peer: str
-    goal: float | None
+    cells: dict[str, str]
+
+
+@dataclass
+class Race:
+    """The seconds of each repeat, and what the check said."""
+
     ours: list[float]
     theirs: list[float]
     agreement: str
 
+    @property
+    def ratios(self):
+        return [theirs / ours for ours, theirs in zip(self.ours, self.theirs, strict=True)]
+
     def __str__(self):
-        ratios = [theirs / ours for ours, theirs in zip(self.ours, self.theirs, strict=True)]
-        ratio = statistics.median(ratios)
-        goal = "" if self.goal is None else f"{self.goal:g}×" + " (missed)" * (ratio < self.goal)
-        return (
-            f"| {self.work} | {self.peer} | {statistics.median(self.ours):.3g} s "
-            f"| {statistics.median(self.theirs):.3g} s "
-            f"| {ratio:.1f}× ({min(ratios):.1f}–{max(ratios):.1f}) | {goal} | {self.agreement} |"
-        )
+        ratios = self.ratios
+        spread = f"{min(ratios):.1f}–{max(ratios):.1f}" if len(ratios) > 1 else "once"
+        return f"{statistics.median(ratios):.1f}× ({spread})"
 
 
-HEADER = "| Work | Peer | Ours | Theirs | Ratio (range) | Goal | Results |\n" + "| --- " * 7 + "|"
+def duration(seconds: float) -> str:
+    number, unit = (seconds, "s") if seconds >= 0.9995 else (1000 * seconds, "ms")
+    return f"{number:.3g} {unit}"
 
-# Idle BLAS and OpenMP threads spin for a while, and would steal time from the other side.
-SETTLE_SECONDS = 0.2
+
+def timed(run: Callable[[], Any]) -> tuple[float, Any]:
+    """The seconds that a call takes, and its result."""
+    time.sleep(SETTLE_SECONDS)
+    start, calls = time.perf_counter(), 0
+    while not calls or time.perf_counter() - start < SHORTEST_SECONDS:
+        result, calls = run(), calls + 1
+    return (time.perf_counter() - start) / calls, result
 
 
-def race(
-    work: str,
+def take_turns(
     ours: Callable[[], Any],
-    peer: str,
     theirs: Callable[[], Any],
-    *,
     check: Callable[[Any, Any], str],
-    goal: float | None = None,
     repeats: int = 3,
-) -> Row:
+    longest: float = LONGEST_SECONDS,
+) -> Race:
     """``check(our_result, their_result)`` asserts that ours is as good, and says how good."""
-    seconds, results = ([], []), [None, None]
-    for _ in range(repeats):
-        for side, run in enumerate((ours, theirs)):
-            time.sleep(SETTLE_SECONDS)
-            start = time.perf_counter()
-            results[side] = run()
-            seconds[side].append(time.perf_counter() - start)
-    return Row(work, peer, goal, *seconds, check(*results))
+    turns = []
+    while len(turns) < repeats and sum(a + b for (a, _), (b, _) in turns) < longest:
+        turns.append((timed(ours), timed(theirs)))
+    (_, mine), (_, peers) = turns[-1]
+    return Race([a for (a, _), _ in turns], [b for _, (b, _) in turns], check(mine, peers))
+
+
+def race(work, ours, peer, theirs, *, check, goal=None, repeats=3) -> Line:
+    """``take_turns``, as a line of the usual table."""
+    result = take_turns(ours, theirs, check, repeats, longest=60)
+    missed = goal and statistics.median(result.ratios) < goal
+    return Line(
+        {
+            "Work": work,
+            "Peer": peer,
+            "Ours": duration(statistics.median(result.ours)),
+            "Theirs": duration(statistics.median(result.theirs)),
+            "Ratio (range)": str(result),
+            "Goal": f"{goal:g}×" + " (missed)" * missed if goal else "",
+            "Results": result.agreement,
+        }
+    )
+
+
+def same(tolerance, ours, theirs):
+    assert (gap := abs(ours - theirs).max()) < tolerance, gap
+    return f"differ by {gap:.0e}"
+
+
+def as_accurate(y, ours, theirs, slack=0.01):
+    mine, peer = (ours == y).mean(), (theirs == y).mean()
+    assert mine > peer - slack, (mine, peer)
+    return f"{mine:.1%} against {peer:.1%}"
+
+
+def megabytes(field="VmHWM"):
+    """This process's peak memory; with "VmRSS", what it holds now. Linux only."""
+    return int(Path("/proc/self/status").read_text().split(f"{field}:")[1].split()[0]) / 1024
+
+
+def in_fresh_process(function, *arguments):
+    """So that the peak memory is that call's own."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+        return fresh.submit(function, *arguments).result()

@@ -17,7 +17,8 @@ from playwright.sync_api import expect, sync_playwright
 CHROMIUM = os.environ.get("MOSSAE_CHROMIUM") or shutil.which("chromium")
 PATIENCE_MS = 600_000
 SETTINGS = {
-    "notebook-extension/tracker": {"windowingMode": "none"},  # else cells out of view are not drawn
+    # With windowing, cells out of view are not drawn.
+    "notebook-extension/tracker": {"windowingMode": "none", "recordTiming": True},
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "docmanager-extension/plugin": {"autosave": False},
 }
