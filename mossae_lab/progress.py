@@ -1,10 +1,13 @@
 """Progress of long work: a bar with the time left, or a report to whoever is listening."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from mossae_lab.maths.tiles import all_cores
 
 T = TypeVar("T")
 Listener = Callable[[str, float], None]
@@ -21,9 +24,20 @@ def progress(items: Iterable[T], description: str, total: int) -> Iterator[T]:
     elif os.environ.get("TQDM_DISABLE"):  # tqdm's notebook bar ignores it
         yield from items
     else:
-        from tqdm.auto import tqdm  # in a notebook this loads ipywidgets
+        # In a notebook even a hidden bar is several widgets, so none is made for quick work.
+        rest, due = iter(items), time.monotonic() + 1
+        for done, item in enumerate(rest, 1):
+            yield item
+            if done < total and time.monotonic() > due:
+                from tqdm.auto import tqdm
 
-        yield from tqdm(items, description, total, delay=1, leave=False)
+                yield from tqdm(rest, description, total, initial=done, leave=False)
+
+
+def in_parallel(function: Callable[[Any], T], jobs: Sequence, description: str) -> Iterator[T]:
+    """``function`` of each job in order, on all cores, with progress."""
+    with all_cores(len(jobs)) as spread:
+        yield from progress(spread(function, jobs), description, len(jobs))
 
 
 @contextmanager
@@ -34,3 +48,8 @@ def reporting_to(listener: Listener) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+def quietly() -> AbstractContextManager[None]:
+    """Hide the progress of inner loops, where an outer one shows it."""
+    return reporting_to(lambda description, fraction: None)

@@ -12,7 +12,7 @@ from mossae_lab.data import limits
 Size = int | tuple[int, ...]
 
 # Black and white in the usual conventions. The first that holds all the values is taken.
-RANGES = ((0, 1), (-1, 1), (0, 255))
+USUAL_RANGES = ((0.0, 1.0), (-1.0, 1.0), (0.0, 255.0))
 
 
 def to_uint8(values: ArrayLike) -> np.ndarray:
@@ -31,7 +31,7 @@ def to_uint8(values: ArrayLike) -> np.ndarray:
         row = np.argwhere(~np.isfinite(values))[0, 0]
         raise ValueError(f"Row {row} holds NaN or infinity. Remove it or fill the gap.")
     slack = (high - low) / 20  # resampling leaves values a little outside their range
-    fitting = ((a, b) for a, b in RANGES if max(a - low, high - b) <= slack)
+    fitting = ((a, b) for a, b in USUAL_RANGES if max(a - low, high - b) <= slack)
     black, white = next(fitting, (min(low, 0), high))
     if white == 255 and high < 32 and (values % 1).any():  # rounding would leave few greys
         white = high

@@ -2,7 +2,6 @@
 
 import json
 import os
-import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +12,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from mossae_lab.data.loading import load_dataset
+from mossae_lab.data.writing import replacing
 from mossae_lab.experiments.fingerprint import fingerprint
 from mossae_lab.experiments.method import Candidate, Method, score, tune
 from mossae_lab.experiments.splits import (
@@ -24,7 +24,7 @@ from mossae_lab.experiments.splits import (
     validation_splits,
 )
 from mossae_lab.folders import cache_folder
-from mossae_lab.progress import progress, reporting_to
+from mossae_lab.progress import progress, quietly
 
 COLUMNS = [
     *("dataset", "method", "seed", "accuracy", "dimension", "reduction_time"),
@@ -179,14 +179,10 @@ def _run(i: int, trial: Trial, cache: bool) -> tuple[int, str, dict[str, Any]]:
     """The worker names its own result, as its code may be newer than the caller's."""
     key = fingerprint(trial) if cache else ""
     try:
-        with threadpool_limits(1), joblib.parallel_config("sequential"), reporting_to(_ignore):
+        with threadpool_limits(1), joblib.parallel_config("sequential"), quietly():
             return i, key, trial.run()
     except Exception as error:
         return i, key, {"error": f"{type(error).__name__}: {error}"}
-
-
-def _ignore(description: str, fraction: float) -> None:
-    """One bar is enough."""
 
 
 def _recall(folder: Path | None, trial: Trial, alone: bool) -> dict[str, Any]:
@@ -200,6 +196,5 @@ def _recall(folder: Path | None, trial: Trial, alone: bool) -> dict[str, Any]:
 
 
 def _remember(file: Path, result: dict[str, Any]) -> None:
-    draft = file.with_suffix(f".{uuid.uuid4().hex}")
-    draft.write_text(json.dumps(result))
-    draft.replace(file)
+    with replacing(file) as new:
+        new.write_text(json.dumps(result))

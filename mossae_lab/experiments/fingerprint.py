@@ -111,27 +111,35 @@ def _members(owner: type | ModuleType) -> tuple:
 def _function_parts(function: FunctionType) -> Iterator[Any]:
     """A function's instructions, its defaults, and the globals and imports that it names."""
     yield from (function.__defaults__, function.__kwdefaults__)
-    codes, package = [function.__code__], function.__globals__.get("__package__")
-    for code in codes:
-        codes += [value for value in code.co_consts if isinstance(value, CodeType)]
-        yield code.co_varnames, code.co_argcount, code.co_exceptiontable
-        recent: list[Any] = []
-        for step in _instructions(code):
-            yield step.opname, None if isinstance(step.argval, CodeType) else step.argval
-            if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
-                yield from _reached(function.__globals__.get(step.argval), code.co_names)
-            elif step.opname == "IMPORT_NAME":
-                name = "." * recent[-2] + step.argval  # the level of a relative import
-                with suppress(ImportError):
-                    name = importlib.util.resolve_name(name, package)
-                    yield from _reached(importlib.import_module(name), code.co_names)
-            if step.opname != "EXTENDED_ARG":
-                recent = [*recent[-1:], step.argval]
+    digest, uses = _read(function.__code__)
+    yield digest
+    for name, is_import, names in uses:
+        if not is_import:
+            yield from _reached(function.__globals__.get(name), names)
+            continue
+        with suppress(ImportError):
+            module = importlib.util.resolve_name(name, function.__globals__.get("__package__"))
+            yield from _reached(importlib.import_module(module), names)
 
 
 @lru_cache(4096)
-def _instructions(code: CodeType) -> list[dis.Instruction]:
-    return list(dis.get_instructions(code))
+def _read(outer: CodeType) -> tuple[str, list[tuple[str, bool, tuple[str, ...]]]]:
+    """A digest of the instructions; and each global or import, with the names used beside it."""
+    codes, uses = [outer], {}
+    parts: list[Any] = []
+    for code in codes:
+        codes += [value for value in code.co_consts if isinstance(value, CodeType)]
+        parts += code.co_varnames, code.co_argcount, code.co_exceptiontable
+        recent: list[Any] = []
+        for step in dis.get_instructions(code):
+            parts += step.opname, None if isinstance(step.argval, CodeType) else step.argval
+            if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
+                uses[step.argval, False, code.co_names] = True
+            elif step.opname == "IMPORT_NAME":  # recent[-2] is the level of a relative import
+                uses["." * recent[-2] + step.argval, True, code.co_names] = True
+            if step.opname != "EXTENDED_ARG":
+                recent = [*recent[-1:], step.argval]
+    return fingerprint(tuple(parts)), list(uses)
 
 
 def _reached(value: Any, names: tuple[str, ...]) -> Iterator[Any]:

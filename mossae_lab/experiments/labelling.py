@@ -3,9 +3,9 @@
 import hashlib
 
 import numpy as np
-from sklearn.metrics.pairwise import rbf_kernel
 
 from mossae_lab.data.dataset import Dataset
+from mossae_lab.maths.kernels import gaussian_kernel
 from mossae_lab.maths.queries import doubt, most_useful
 from mossae_lab.models.image_classifier import ImageClassifier
 
@@ -22,7 +22,7 @@ def suggest(
         return rows
     # Twice the total variance is the mean squared distance, where the likeness falls to e⁻⁴.
     gamma = 2 / float(features[order[:CANDIDATES]].var(axis=0).sum() or 1)
-    K = rbf_kernel(features[rows], features[np.append(rows, labelled)], gamma)
+    K = gaussian_kernel(features[rows], features[np.append(rows, labelled)], gamma)
     covered = K[:, len(rows) :].max(axis=1, initial=0)
     u = np.ones(len(rows), K.dtype) if P is None else doubt(P[rows]).astype(K.dtype)
     return rows[most_useful(K[:, : len(rows)], covered, u, count)]

@@ -22,8 +22,8 @@ from mossae_lab.models.autoencoder import Autoencoder, SparseAutoencoder
 from mossae_lab.models.gradient_features import BagOfSIFTWords, HOGFeatures
 from mossae_lab.models.manifolds import DiffusionMap, LandmarkIsomap, StochasticProximityEmbedding
 from mossae_lab.models.mossae import MOSSAE
+from mossae_lab.models.parameters import seeded
 from mossae_lab.models.saesr import SAESR
-from mossae_lab.models.training import seeded
 
 DIMENSIONS = (320, 80, 20)
 PENALTIES = (10, 1, 100)

@@ -24,7 +24,7 @@ def logit(a: np.ndarray | float) -> np.ndarray:
 
 
 def softmax(z: np.ndarray) -> np.ndarray:
-    """pₖ = exp(zₖ) / Σⱼ exp(zⱼ), for each row of scores z."""
+    """p = exp(z) / Σⱼ exp(zⱼ), for each row of scores z."""
     e = np.exp(z - z.max(axis=1, keepdims=True))  # the shift cancels, and prevents overflow
     return e / e.sum(axis=1, keepdims=True)
 

@@ -12,7 +12,7 @@ from mossae_lab.maths.tiles import fill_in_tiles
 MORLET_FREQUENCY = 1.75
 GROUP = 4  # features whose cosines share one matrix product
 FEW = 3  # rows for which that product would cost more to set up than it saves
-FAR = 100  # a squared length past which ‖x‖² + ‖y‖² − 2x·y loses two digits
+NEAR, FAR = 16, 100  # squared lengths past which ‖x‖² + ‖y‖² − 2x·y loses one digit, and two
 
 
 def morlet(u: np.ndarray) -> np.ndarray:
@@ -31,8 +31,12 @@ def polynomial_kernel(X: np.ndarray, Y: np.ndarray, gamma: float, degree: int) -
 
 def gaussian_kernel(X: np.ndarray, Y: np.ndarray, gamma: float) -> np.ndarray:
     """k(x, y) = exp(−γ ‖x − y‖²)"""
-    U, V = _centred(X, Y, (2 * gamma) ** 0.5)
-    half_u, half_v = np.vecdot(U, U) / 2, np.vecdot(V, V) / 2
+    half_v = None if X is Y else gamma * np.vecdot(Y, Y)
+    if half_v is not None and half_v.max(initial=0) < NEAR:  # then Y needs no centred copy
+        U, V, half_u = X * X.dtype.type(2 * gamma), Y, gamma * np.vecdot(X, X)
+    else:
+        U, V = _centred(X, Y, (2 * gamma) ** 0.5)
+        half_u, half_v = np.vecdot(U, U) / 2, np.vecdot(V, V) / 2
 
     def tile(rows: slice, columns: slice) -> np.ndarray:
         # −‖u − v‖²/2 = u·v − ‖u‖²/2 − ‖v‖²/2

@@ -6,12 +6,15 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 BLOCK = 2**22  # distances held at once
+GROUP = 32  # columns that are passed over together if none of them is near
 
 
-def squared_distances(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
+def squared_distances(
+    X: np.ndarray, Y: np.ndarray, Y_squares: np.ndarray | None = None
+) -> np.ndarray:
     """‖x − y‖² = ‖x‖² − 2x·y + ‖y‖², which is accurate for centred rows."""
     squares = (-2 * X) @ Y.T
-    squares += np.vecdot(Y, Y)
+    squares += np.vecdot(Y, Y) if Y_squares is None else Y_squares
     squares += np.vecdot(X, X)[:, None]
     return np.maximum(squares, 0, out=squares)
 
@@ -22,9 +25,23 @@ def blocks(n: int, width: int) -> list[slice]:
     return [slice(start, start + step) for start in range(0, n, step)]
 
 
+def smallest(values: np.ndarray, k: int) -> np.ndarray:
+    """The columns of each row's k smallest values."""
+    n, width = values.shape
+    n_groups = width // GROUP
+    if n_groups < 4 * k:
+        return np.argpartition(values, k - 1, axis=1)[:, :k].copy()
+    # They lie in the k groups with the smallest minima, or in the columns left over.
+    minima = values[:, : GROUP * n_groups].reshape(n, GROUP, n_groups).min(axis=1)
+    members = smallest(minima, k)[:, :, None] + n_groups * np.arange(GROUP)
+    left_over = np.tile(np.arange(GROUP * n_groups, width), (n, 1))
+    columns = np.hstack([members.reshape(n, -1), left_over])
+    return np.take_along_axis(columns, smallest(np.take_along_axis(values, columns, 1), k), 1)
+
+
 def nearest(squares: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     """The columns of each row's k smallest squared distances, and those distances."""
-    columns = np.argpartition(squares, k - 1, axis=1)[:, :k].copy()
+    columns = smallest(squares, k)
     return columns, np.sqrt(np.take_along_axis(squares, columns, axis=1))
 
 

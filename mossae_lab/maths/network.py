@@ -8,18 +8,25 @@ import numpy as np
 from mossae_lab.maths.activations import ACTIVATIONS
 
 
-class Network:
-    """Layer i maps ``a[i]`` to ``a[i + 1] = f[i](a[i] @ W[i] + b[i])``.
+class Layers:
+    """Layer i maps ``a[i]`` to ``a[i + 1] = f[i](a[i] @ W[i] + b[i])``."""
+
+    def __init__(self, W: list[np.ndarray], b: list[np.ndarray], activations: Sequence[str]):
+        self.W, self.b, self.activations = W, b, activations
+        self.f = [ACTIVATIONS[name].function for name in activations]
+        self.slope = [ACTIVATIONS[name].slope for name in activations]
+
+
+class Network(Layers):
+    """Layers in training.
 
     Every ``W[i]`` and ``b[i]`` is a view of the one flat vector ``theta``, so an optimiser moves
     them all at once. A gradient has the same shape, and is held in a ``Network`` too.
     """
 
     def __init__(self, sizes: Sequence[int], activations: Sequence[str], theta: np.ndarray):
-        self.sizes, self.activations, self.theta = sizes, activations, theta
-        self.f = [ACTIVATIONS[name].function for name in activations]
-        self.slope = [ACTIVATIONS[name].slope for name in activations]
-        self.W, self.b = [], []
+        super().__init__([], [], activations)
+        self.sizes, self.theta = sizes, theta
         for n_in, n_out in pairwise(sizes):
             block, theta = theta[: (n_in + 1) * n_out], theta[(n_in + 1) * n_out :]
             self.W.append(block[:-n_out].reshape(n_in, n_out))
@@ -45,7 +52,7 @@ def random_weights(n_in: int, n_out: int, rng: np.random.Generator) -> np.ndarra
     return rng.uniform(-limit, limit, (n_in, n_out))
 
 
-def forward(net: Network, x: np.ndarray) -> list[np.ndarray]:
+def forward(net: Layers, x: np.ndarray) -> list[np.ndarray]:
     """Every layer's activations, from the input a[0] to the output a[-1]."""
     a = [x]
     for W, b, f in zip(net.W, net.b, net.f, strict=True):

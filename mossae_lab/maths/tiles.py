@@ -56,13 +56,23 @@ def one_blas_thread(side: int = 0) -> Iterator[int]:
                 _let_any_thread_set_limits()
 
 
-def on_all_cores(function: Callable[[Any], T], jobs: Sequence) -> list[T]:
-    """``function`` of each job. A job is too small to share, so each thread takes its own."""
+@contextmanager
+def all_cores(n_jobs: int) -> Iterator[Callable[..., Iterator]]:
+    """Yields a ``map`` for jobs that are too small to share, so that each thread takes its own."""
     with one_blas_thread() as threads:
-        if min(threads, len(jobs)) < 2 or threading.current_thread().name.startswith("tile"):
-            return list(map(function, jobs))
-        with ThreadPoolExecutor(threads, "tile") as pool:
-            return list(pool.map(function, jobs))
+        if min(threads, n_jobs) < 2 or threading.current_thread().name.startswith("tile"):
+            yield map
+            return
+        pool = ThreadPoolExecutor(threads, "tile")
+        try:
+            yield pool.map
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def on_all_cores(function: Callable[[Any], T], jobs: Sequence) -> list[T]:
+    with all_cores(len(jobs)) as spread:
+        return list(spread(function, jobs))
 
 
 def fill_in_tiles(

@@ -11,17 +11,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mossae_lab.maths.activations import ACTIVATIONS
 from mossae_lab.maths.losses import squared_error
-from mossae_lab.maths.network import Network, forward, random_weights
+from mossae_lab.maths.network import Layers, Network, forward, random_weights
 from mossae_lab.models.input_range import Range, from_unit, settle_range, to_unit
-from mossae_lab.models.training import (
-    FLOATS,
-    Step,
-    StepwiseEstimator,
-    descend,
-    require,
-    require_count,
-    seeded,
-)
+from mossae_lab.models.parameters import PREFER_FLOAT32, require, require_count, seeded
+from mossae_lab.models.training import Step, StepwiseEstimator, descend
 
 
 class EncoderDecoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, StepwiseEstimator):
@@ -36,7 +29,7 @@ class EncoderDecoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Stepwise
     def codes(self, X: ArrayLike) -> list[np.ndarray]:
         """Every encoder layer's activations, from the first to the deepest."""
         check_is_fitted(self)
-        X = to_unit(validate_data(self, X, dtype=FLOATS, reset=False), self.input_range_)
+        X = to_unit(validate_data(self, X, dtype=PREFER_FLOAT32, reset=False), self.input_range_)
         return forward(self._layers(slice(len(self.coefs_) // 2), X.dtype), X)[1:]
 
     def transform(self, X: ArrayLike) -> np.ndarray:
@@ -46,10 +39,10 @@ class EncoderDecoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Stepwise
     def inverse_transform(self, X: ArrayLike) -> np.ndarray:
         """The image that each code stands for, in the units of the training data."""
         check_is_fitted(self)
-        code = check_array(X, dtype=FLOATS)
+        code = check_array(X, dtype=PREFER_FLOAT32)
         decoder = self._layers(slice(len(self.coefs_) // 2, None), code.dtype)
-        if code.shape[1] != decoder.sizes[0]:
-            raise ValueError(f"X has {code.shape[1]} columns, but a code has {decoder.sizes[0]}.")
+        if code.shape[1] != len(decoder.W[0]):
+            raise ValueError(f"X has {code.shape[1]} columns, but a code has {len(decoder.W[0])}.")
         return from_unit(forward(decoder, code)[-1], self.input_range_)
 
     def reconstruct(self, X: ArrayLike) -> np.ndarray:
@@ -58,25 +51,29 @@ class EncoderDecoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Stepwise
 
     def score(self, X: ArrayLike, y: None = None) -> float:
         """Minus the reconstruction loss (1/2n) Σ‖x̂ − x‖², in 0…1 units: higher is better."""
-        both = self.reconstruct(X), check_array(X, dtype=FLOATS)
+        both = self.reconstruct(X), check_array(X, dtype=PREFER_FLOAT32)
         return -squared_error(*(to_unit(rows, self.input_range_) for rows in both))[0]
 
     def _start(self, X: ArrayLike) -> np.ndarray:
         """Check the training rows, settle their range, and return them in 0…1."""
         require("decoder", self.decoder, self.decoder in ACTIVATIONS, "'sigmoid' or 'linear'")
-        rows = validate_data(self, X, dtype=FLOATS, order="C")
-        self.input_range_ = settle_range(rows, self.input_range, self.decoder)
+        rows = validate_data(self, X, dtype=PREFER_FLOAT32, order="C")
+        self.input_range_ = self._range_of(rows)
         self.loss_curve_: list[float] = []
         return to_unit(rows, self.input_range_)
+
+    def _range_of(self, rows: np.ndarray) -> Range:
+        return settle_range(rows, self.input_range, self.decoder)
 
     def _hold(self, net: Network) -> Network:
         """Show the network's own arrays as attributes, so that they follow its training."""
         self.coefs_, self.intercepts_, self.activations_ = net.W, net.b, list(net.activations)
         return net
 
-    def _layers(self, which: slice, dtype: np.dtype) -> Network:
-        weights = [W.astype(dtype, copy=False) for W in self.coefs_[which]]
-        return Network.of(weights, self.intercepts_[which], self.activations_[which])
+    def _layers(self, which: slice, dtype: np.dtype) -> Layers:
+        parts = self.coefs_[which], self.intercepts_[which]
+        W, b = ([array.astype(dtype, copy=False) for array in part] for part in parts)
+        return Layers(W, b, self.activations_[which])
 
     @property
     def _n_features_out(self) -> int:

@@ -11,15 +11,16 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression
-from sklearn.utils import Tags, gen_batches
+from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted
 
 from mossae_lab.models.embedding_cache import cached_rows
-from mossae_lab.models.image_input import as_dataset
+from mossae_lab.models.image_input import FixedFeatures, as_dataset
 from mossae_lab.models.labels import UNLABELLED, LabelledScoreMixin, encode_labels
-from mossae_lab.models.training import DivergenceError, require, require_count, seeded
+from mossae_lab.models.parameters import require, require_count, seeded
+from mossae_lab.models.training import DivergenceError
 from mossae_lab.progress import progress
 
 NETWORKS = {
@@ -88,7 +89,7 @@ def _features(network: Any, images: np.ndarray, shape: tuple[int, ...]) -> np.nd
         return _embed(network, images, shape).cpu().numpy()
 
 
-class CNNFeatures(TransformerMixin, BaseEstimator):
+class CNNFeatures(FixedFeatures):
     """A pretrained network's last features, averaged over space and scaled to unit length.
 
     Parameters
@@ -130,12 +131,6 @@ class CNNFeatures(TransformerMixin, BaseEstimator):
 
         recipe = f"{NETWORKS.get(self.model, self.model)} at {self.size}"
         return cached_rows(as_dataset(X).images, embed, recipe, BATCH, self.cache)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.requires_fit = False
-        tags.input_tags.two_d_array, tags.input_tags.three_d_array = False, True
-        return tags
 
 
 class CNNClassifier(LabelledScoreMixin, BaseEstimator):

@@ -6,20 +6,19 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import Tags, gen_batches
+from sklearn.utils import gen_batches
 
-from mossae_lab.data.pixels import resize_all, shrunk, to_uint8
+from mossae_lab.data.pixels import resize_all, shrunk
 from mossae_lab.maths import color_texture as maths
-from mossae_lab.maths.tiles import on_all_cores
-from mossae_lab.progress import progress
+from mossae_lab.models.image_input import FixedFeatures, image_array
+from mossae_lab.progress import in_parallel
 
 BLOCKS = ("color", "texture", "edges", "moments")
 SIDE = 96  # the size for which the margins and the blocks' weights were chosen
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 
-class ColorTextureFeatures(TransformerMixin, BaseEstimator):
+class ColorTextureFeatures(FixedFeatures):
     """Describes each image by up to four blocks of numbers. It learns nothing, so needs no fit.
 
     Images past 96 pixels a side are shrunk first. Compare only images of one size.
@@ -41,7 +40,7 @@ class ColorTextureFeatures(TransformerMixin, BaseEstimator):
         self.blocks = blocks
 
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
-        self.transform(np.asarray(X)[:1])
+        self.transform(image_array(X)[:1])
         return self
 
     def transform(self, X: ArrayLike) -> np.ndarray:
@@ -49,12 +48,7 @@ class ColorTextureFeatures(TransformerMixin, BaseEstimator):
         blocks = [self.blocks] if isinstance(self.blocks, str) else list(self.blocks)
         if not blocks or set(blocks) - set(BLOCKS):
             raise ValueError(f"blocks is {self.blocks!r}. Choose among {', '.join(BLOCKS)}.")
-        images = to_uint8(X)
-        if images.ndim < 3 or images.shape[3:] not in ((), (3,)) or not images.size:
-            raise ValueError(
-                f"Expected images, (n, h, w) or (n, h, w, 3), but found the shape {images.shape}. "
-                "Give data.images, not data.X."
-            )
+        images = image_array(X)
         size = images.shape[1:3]
         h, w = (max(side, 5) for side in shrunk(size, min(SIDE, max(size))))  # room for three bands
 
@@ -62,15 +56,7 @@ class ColorTextureFeatures(TransformerMixin, BaseEstimator):
             return _describe(resize_all(images[rows], (h, w), color=True), blocks)
 
         jobs = list(gen_batches(len(images), 2**17 // (h * w)))
-        rounds = list(gen_batches(len(jobs), 16))
-        parts = (on_all_cores(describe, jobs[r]) for r in progress(rounds, "Features", len(rounds)))
-        return np.vstack([rows for part in parts for rows in part])
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.requires_fit = False
-        tags.input_tags.two_d_array, tags.input_tags.three_d_array = False, True
-        return tags
+        return np.vstack(list(in_parallel(describe, jobs, "Features")))
 
 
 def _describe(images: np.ndarray, blocks: list[str]) -> np.ndarray:

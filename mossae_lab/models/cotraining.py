@@ -14,8 +14,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from mossae_lab.maths import cotraining as maths
 from mossae_lab.models.kernel_elm import KernelELM
 from mossae_lab.models.labels import UNLABELLED, LabelledScoreMixin, encode_labels
+from mossae_lab.models.parameters import require, require_count, seeded
 from mossae_lab.models.pupils import enrol, probabilities
-from mossae_lab.models.training import require, require_count, seeded
 from mossae_lab.progress import progress
 
 FIRST_QUOTA, LAST_QUOTA = 0.3, 0.9  # of each class's expected size

@@ -12,7 +12,6 @@ from mossae_lab.maths import ridge
 from mossae_lab.maths.random_layer import hidden_layer, random_weights
 from mossae_lab.maths.tiles import on_all_cores, one_blas_thread
 from mossae_lab.models.indicators import (
-    FLOATS,
     LEFT_OUT_ROWS,
     Choice,
     IndicatorRegressionMixin,
@@ -23,7 +22,7 @@ from mossae_lab.models.indicators import (
     judging_weights,
     sum_normal_equations,
 )
-from mossae_lab.models.training import require_count, seeded
+from mossae_lab.models.parameters import PREFER_FLOAT64, require_count, seeded
 
 CALIBRATION_ROWS = 300  # enough for the probabilities, where C needs no choosing
 
@@ -99,12 +98,12 @@ class ELMClassifier(IndicatorRegressionMixin, BaseEstimator):
     def hidden(self, X: Any) -> np.ndarray:
         """H = tanh(X W + b), (n, n_hidden)."""
         check_is_fitted(self)
-        return self._hidden(validate_data(self, X, dtype=FLOATS, reset=False))
+        return self._hidden(validate_data(self, X, dtype=PREFER_FLOAT64, reset=False))
 
     def class_scores(self, X: Any) -> np.ndarray:
         """H B for each row, (n, classes)."""
         check_is_fitted(self)
-        X = validate_data(self, X, dtype=FLOATS, reset=False)
+        X = validate_data(self, X, dtype=PREFER_FLOAT64, reset=False)
         blocks = list(gen_batches(len(X), 512))
         return np.vstack(on_all_cores(lambda rows: self._hidden(X[rows]) @ self.coefs_[1], blocks))
 

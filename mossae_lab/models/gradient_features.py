@@ -10,10 +10,11 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.cluster import KMeans
 from sklearn.utils.validation import check_is_fitted
 
-from mossae_lab.data.pixels import resize_all, to_uint8
+from mossae_lab.data.pixels import resize_all
 from mossae_lab.maths.manifolds import squared_distances
 from mossae_lab.maths.sift import dense_sift, unit_length
-from mossae_lab.models.training import require, require_count, seeded
+from mossae_lab.models.image_input import image_array
+from mossae_lab.models.parameters import require, require_count, seeded
 from mossae_lab.progress import progress
 
 LARGEST_DENSE = 128  # pixels on the shorter side, up to which keypoints are too few
@@ -21,13 +22,7 @@ SIDE = 8  # dense descriptors along each side
 
 
 def _grey(images: ArrayLike) -> np.ndarray:
-    shape = np.shape(images)
-    if len(shape) < 3 or shape[3:] not in ((), (3,)) or shape[0] < 1 or min(shape[1:3]) < 2:
-        raise ValueError(
-            f"Expected images, (n, h, w) or (n, h, w, 3), but found the shape {shape}. "
-            "Give data.images, not data.X."
-        )
-    return resize_all(to_uint8(images), None, color=False)
+    return resize_all(image_array(images, least_side=2), None, color=False)
 
 
 class HOGFeatures(TransformerMixin, BaseEstimator):

@@ -8,22 +8,22 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.stats import binomtest
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils import check_consistent_length, gen_batches
 from sklearn.utils.validation import check_is_fitted
 
 from mossae_lab.data.dataset import Dataset
+from mossae_lab.maths.queries import wilson_interval
 from mossae_lab.models.cnn import CNNFeatures
 from mossae_lab.models.color_texture import ColorTextureFeatures
 from mossae_lab.models.image_input import as_dataset
 from mossae_lab.models.joined_views import JoinedViews
 from mossae_lab.models.kernel_elm import KernelELM
 from mossae_lab.models.labels import encode_labels
+from mossae_lab.models.parameters import require
 from mossae_lab.models.patch_autoencoder import PatchAutoencoder
 from mossae_lab.models.self_training import self_train
-from mossae_lab.models.training import require
-from mossae_lab.progress import progress, reporting_to
+from mossae_lab.progress import progress, quietly
 
 THUMBNAIL_PIXELS = 40 * 40
 GAMMA = 0.25  # for features with a total variance of 1
@@ -188,9 +188,9 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):
         self.classes_, self.shares_, self.head_ = classes, shares, head
         self.n_guessed_, self.why_no_guesses_ = guessing
         self.loo_rows_, self.loo_predictions_ = left_out, classes[predicted]
-        test = binomtest(int((predicted == codes[left_out]).sum()), len(left_out))
-        self.loo_accuracy_ = float(test.statistic)
-        self.loo_interval_ = tuple(map(float, test.proportion_ci(method="wilson")))
+        right = int((predicted == codes[left_out]).sum())
+        self.loo_accuracy_ = right / len(left_out)
+        self.loo_interval_ = tuple(np.clip(wilson_interval(right, len(left_out)), 0, 1).tolist())
 
 
 def _default_views(shape: tuple[int, ...], seed: Any) -> list[tuple[Any, float]]:
@@ -224,6 +224,6 @@ def _in_blocks(function: Callable[[np.ndarray], np.ndarray], images: np.ndarray)
         return function(images)
     blocks, results = list(gen_batches(len(images), size)), []
     for block in progress(blocks, "Features", len(blocks)):
-        with reporting_to(lambda description, fraction: None):
+        with quietly():
             results.append(function(images[block]))
     return np.concatenate(results)

@@ -17,7 +17,7 @@ from mossae_lab.maths import retrieval
 from mossae_lab.models.color_texture import ColorTextureFeatures
 from mossae_lab.models.image_input import as_dataset
 from mossae_lab.models.kernel_elm import KernelELM
-from mossae_lab.models.training import require, require_count
+from mossae_lab.models.parameters import require, require_count
 from mossae_lab.progress import progress
 
 

@@ -5,10 +5,36 @@ from os import PathLike
 from typing import Any
 
 import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
 
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.images import read_image
 from mossae_lab.data.loading import load_dataset
+from mossae_lab.data.pixels import to_uint8
+
+
+class FixedFeatures(TransformerMixin, BaseEstimator):
+    """A description of whole images that learns nothing from them."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
+        tags.input_tags.two_d_array, tags.input_tags.three_d_array = False, True
+        return tags
+
+
+def image_array(X: Any, least_side: int = 1) -> np.ndarray:
+    """The bytes of a ``Dataset``'s images, or of an array of images."""
+    images = X.images if isinstance(X, Dataset) else to_uint8(X)
+    shape = images.shape
+    are_images = len(shape) > 2 and shape[3:] in ((), (3,)) and min(shape[1:3]) >= least_side
+    if not (are_images and shape[0]):
+        raise ValueError(
+            f"Expected images, (n, h, w) or (n, h, w, 3), but found the shape {shape}. "
+            "Give data.images, not data.X."
+        )
+    return images
 
 
 def as_dataset(X: Any, shape: tuple[int, ...] | None = None) -> Dataset:

@@ -7,17 +7,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import softmax
-from sklearn.utils import gen_batches, gen_even_slices
+from sklearn.utils import gen_even_slices
 from sklearn.utils.validation import _check_sample_weight, validate_data
 
 from mossae_lab.maths.ridge import normal_equations
-from mossae_lab.maths.tiles import on_all_cores
 from mossae_lab.models.labels import UNLABELLED, LabelledScoreMixin, encode_labels
-from mossae_lab.progress import progress
+from mossae_lab.models.parameters import PREFER_FLOAT64
+from mossae_lab.progress import in_parallel
 
-FLOATS = [np.float64, np.float32]
 LEFT_OUT_ROWS = 1000  # enough to calibrate the probabilities
-BLOCK_ENTRIES = 2**26  # of a matrix that is not kept whole
 
 Choice = float | Sequence[float] | np.ndarray | str | None
 
@@ -73,7 +71,7 @@ class IndicatorRegressionMixin(LabelledScoreMixin):
         Copies of a row become one row of more weight, or a copy would vouch for a row left out.
         The shuffle makes any run of rows a fair sample, even if the caller's are sorted by class.
         """
-        X = validate_data(self, X, dtype=FLOATS)
+        X = validate_data(self, X, dtype=PREFER_FLOAT64)
         self.classes_, codes = encode_labels(X, y)
         weights = _check_sample_weight(sample_weight, X, dtype=float, ensure_non_negative=True)
         usable = np.flatnonzero((codes != UNLABELLED) & (weights > 0))
@@ -106,12 +104,10 @@ def sum_normal_equations(
         return normal_equations(hidden(rows), T[rows], weights[rows])
 
     blocks = list(gen_even_slices(len(T), 1 if len(T) < 500 else 4 * -(-len(T) // 12_000)))
-    rounds = list(gen_batches(len(blocks), 4))
     totals: list[Any] = [0, 0]
-    for some in progress(rounds, "Hidden layer", len(rounds)):
-        for gram, moments in on_all_cores(of_block, blocks[some]):
-            totals[0] += gram
-            totals[1] += moments
+    for gram, moments in in_parallel(of_block, blocks, "Hidden layer"):
+        totals[0] += gram
+        totals[1] += moments
     return totals[0], totals[1]
 
 

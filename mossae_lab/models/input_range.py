@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from mossae_lab.data.pixels import USUAL_RANGES
+
 Range = tuple[float, float]
-USUAL_RANGES = ((0.0, 1.0), (-1.0, 1.0), (0.0, 255.0))
 ROUNDING = 1e-3  # resizing leaves pixels such as 1.0000001, which are still 0…1
 
 
@@ -23,6 +24,22 @@ def settle_range(X: np.ndarray, given: Range | None, decoder: str) -> Range:
     if decoder == "linear":
         return USUAL_RANGES[0]
     return least, (most if most > least else least + max(1.0, abs(least)))
+
+
+def spread_of(rows: np.ndarray) -> float:
+    """The root of the total variance."""
+    mean = rows.mean(axis=0, dtype=float)
+    blocks = np.array_split(rows, rows.size // 2**20 + 1)
+    return float(np.sqrt(sum(np.square(block - mean).sum() for block in blocks) / len(rows)))
+
+
+def contrast_range(X: np.ndarray, variance: float) -> Range:
+    """The ``input_range`` that gives ``X`` this total variance. MNIST's, in 0…1, is about 50.
+
+    With one contrast for all data, a penalty means the same on faint faces as on bold digits.
+    """
+    low = float(X.min())
+    return low, low + (max(spread_of(X) / variance**0.5, 1e-6 * abs(low)) or 1.0)
 
 
 def to_unit(X: np.ndarray, input_range: Range) -> np.ndarray:

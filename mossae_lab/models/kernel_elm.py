@@ -1,19 +1,18 @@
 """The kernel extreme learning machine."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
-from sklearn.utils import Tags, check_array, gen_batches
+from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mossae_lab.maths import ridge
 from mossae_lab.maths.tiles import one_blas_thread
 from mossae_lab.models.indicators import (
-    BLOCK_ENTRIES,
-    FLOATS,
     LEFT_OUT_ROWS,
     Choice,
     IndicatorRegressionMixin,
@@ -24,8 +23,10 @@ from mossae_lab.models.indicators import (
     sum_normal_equations,
 )
 from mossae_lab.models.kernel_choice import Kernel, candidate_kernels
-from mossae_lab.models.training import require_count
-from mossae_lab.progress import progress
+from mossae_lab.models.parameters import PREFER_FLOAT64, require_count
+from mossae_lab.progress import in_parallel, progress
+
+BLOCK_ROWS = 768  # on each side of a block of k(x) that stays in the processor's cache
 
 
 class KernelELM(IndicatorRegressionMixin, BaseEstimator):
@@ -127,9 +128,9 @@ class KernelELM(IndicatorRegressionMixin, BaseEstimator):
         left_out = np.arange(len(rows))[-LEFT_OUT_ROWS:]
         if len(rows) <= self.max_exact_rows or self.kernel == "precomputed":
             self.solver_ = "exact"
-            self.dual_coef_, scores = ridge.solve_kernel_elm(
-                self.kernel_.gram(X, rows), T, self.C_, weights, len(left_out)
-            )
+            is_given = self.kernel == "precomputed"
+            K = self.kernel_.gram(X, rows) if is_given else self.kernel_(self.X_fit_, self.X_fit_)
+            self.dual_coef_, scores = ridge.solve_kernel_elm(K, T, self.C_, weights, len(left_out))
         elif self.kernel == "linear" and X.shape[1] <= self.max_exact_rows:
             self.solver_, scores = "primal", self._solve_primal(T, weights, left_out)
         else:
@@ -142,24 +143,24 @@ class KernelELM(IndicatorRegressionMixin, BaseEstimator):
     def class_scores(self, X: Any) -> np.ndarray:
         """k(x)ᵀ A for each row, (n, classes)."""
         check_is_fitted(self)
-        X = validate_data(self, X, dtype=FLOATS, reset=False)
+        X = validate_data(self, X, dtype=PREFER_FLOAT64, reset=False)
         if self.kernel_.name == "precomputed":
             return X[:, self.support_] @ self.dual_coef_
         X = X.astype(self.X_fit_.dtype, copy=False)
-        if self.cells_ is None:
-            return self._expand(X, self.X_fit_, self.dual_coef_)
-        shares = self.cells_.shares(X)
         scores = np.zeros((len(X), len(self.classes_)), self.dual_coef_.dtype)
-        in_use = np.flatnonzero(shares.any(axis=0))
-        for cell in progress(in_use, "Scoring", len(in_use)):
-            inside, members = shares[:, cell] > 0, self.X_fit_[self.cells_.rows[cell]]
-            local = self._expand(X[inside], members, self.dual_coef_[cell])
-            scores[inside] += shares[inside, cell, None] * local
+
+        def vote(job: tuple[Any, Any, Any, np.ndarray]) -> np.ndarray:
+            rows, share, members, A = job
+            return share * (self.kernel_(X[rows], self.X_fit_[members]) @ A)
+
+        jobs = list(self._blocks(X))
+        for (rows, *_), votes in zip(jobs, in_parallel(vote, jobs, "Scoring"), strict=True):
+            scores[rows] += votes
         return scores
 
     def gram_matrix(self, X: Any) -> np.ndarray:
         """The Gram matrix of X at the given or default width. It needs no fit."""
-        X = check_array(X, dtype=FLOATS)
+        X = check_array(X, dtype=PREFER_FLOAT64)
         return candidate_kernels(self, X, np.ones(len(X)))[0].gram(X, np.arange(len(X)))
 
     def _choose(
@@ -215,12 +216,23 @@ class KernelELM(IndicatorRegressionMixin, BaseEstimator):
         self.dual_coef_ = np.stack(solutions)
         return np.concatenate(left_out), np.vstack(scores)
 
-    def _expand(self, X: np.ndarray, members: np.ndarray, A: np.ndarray) -> np.ndarray:
-        blocks = gen_batches(len(X), max(1, BLOCK_ENTRIES // (len(members) + 4 * X.shape[1])))
-        with one_blas_thread(len(members)):
-            return np.vstack([self.kernel_(X[block], members) @ A for block in blocks])
+    def _blocks(self, X: np.ndarray) -> Iterator[tuple[Any, Any, Any, np.ndarray]]:
+        """Some rows of X and their shares, with some training rows and their coefficients."""
+        if self.cells_ is None:
+            for rows, voters in product(_slices(len(X)), _slices(len(self.X_fit_))):
+                yield rows, 1, voters, self.dual_coef_[voters]
+            return
+        cells = zip(self.cells_.shares(X).T, self.cells_.rows, self.dual_coef_, strict=True)
+        for shares, members, A in cells:
+            inside = np.flatnonzero(shares)
+            for some, voters in product(_slices(len(inside)), _slices(len(members))):
+                yield inside[some], shares[inside[some], None], members[voters], A[voters]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.pairwise = self.kernel == "precomputed"
         return tags
+
+
+def _slices(n: int) -> list[slice]:
+    return [slice(start, start + BLOCK_ROWS) for start in range(0, n, BLOCK_ROWS)]

@@ -12,8 +12,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mossae_lab.maths import manifolds as maths
 from mossae_lab.maths.tiles import one_blas_thread
-from mossae_lab.models.training import FLOATS, require, require_count, seeded
-from mossae_lab.progress import progress
+from mossae_lab.models.parameters import PREFER_FLOAT32, require, require_count, seeded
+from mossae_lab.progress import in_parallel, progress
 
 
 class _LandmarkReduction(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -26,7 +26,7 @@ class _LandmarkReduction(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
     _place: Callable[[np.ndarray], np.ndarray]  # from squared distances to those, to coordinates
 
     def _prepare(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-        rows = validate_data(self, X, dtype=FLOATS, ensure_min_samples=2)
+        rows = validate_data(self, X, dtype=PREFER_FLOAT32, ensure_min_samples=2)
         require_count("n_components", self.n_components)
         require_count("n_landmarks", self.n_landmarks, least=2)
         landmarks = seeded(self.random_state).permutation(len(rows))[: self.n_landmarks]
@@ -43,12 +43,15 @@ class _LandmarkReduction(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
     def transform(self, X: ArrayLike) -> np.ndarray:
         """The coordinates of any rows, (n, n_components)."""
         check_is_fitted(self)
-        rows = validate_data(self, X, dtype=FLOATS, reset=False)
+        rows = validate_data(self, X, dtype=PREFER_FLOAT32, reset=False)
         blocks = maths.blocks(len(rows), max(len(self.reference_), 2048))
-        placed = [
-            self._place(maths.squared_distances(rows[block] - self.mean_, self.reference_))
-            for block in progress(blocks, "Placing rows", len(blocks))
-        ]
+        reference_squares = np.vecdot(self.reference_, self.reference_)
+
+        def place(block: slice) -> np.ndarray:
+            centred = rows[block] - self.mean_
+            return self._place(maths.squared_distances(centred, self.reference_, reference_squares))
+
+        placed = list(in_parallel(place, blocks, "Placing rows"))
         return np.concatenate(placed, dtype=rows.dtype)
 
 
@@ -100,12 +103,15 @@ class LandmarkIsomap(_LandmarkReduction):
         require_count("n_neighbors", self.n_neighbors)
         rows, self.landmarks_ = self._prepare(X)
         n, k = len(rows), min(self.n_neighbors, len(rows) - 1)
-        columns, lengths = np.empty((n, k), np.int32), np.empty((n, k))
-        blocks = maths.blocks(n, n)
-        for block in progress(blocks, "Finding neighbours", len(blocks)):
-            squares = maths.squared_distances(rows[block], rows)
+        row_squares = np.vecdot(rows, rows)
+
+        def neighbours(block: slice) -> tuple[np.ndarray, np.ndarray]:
+            squares = maths.squared_distances(rows[block], rows, row_squares)
             np.fill_diagonal(squares[:, block], np.inf)
-            columns[block], lengths[block] = maths.nearest(squares, k)
+            return maths.nearest(squares, k)
+
+        found = in_parallel(neighbours, maths.blocks(n, n), "Finding neighbours")
+        columns, lengths = map(np.concatenate, zip(*found, strict=True))
         graph = maths.bridged(maths.graph_of(np.repeat(np.arange(n), k), columns, lengths, n), rows)
         paths = dijkstra(graph, indices=self.landmarks_)
         self.reference_, self.geodesics_ = rows, np.ascontiguousarray(paths.T, rows.dtype)

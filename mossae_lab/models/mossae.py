@@ -1,7 +1,7 @@
 """The mixed-order stacked sparse autoencoder: several layers' codes, side by side."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,14 +9,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_array
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from mossae_lab.maths.fusion import level, loudness, unlevel
-from mossae_lab.maths.network import Network, forward
-from mossae_lab.models.contrast import contrast_range, spread_of
-from mossae_lab.models.input_range import Range, from_unit, to_unit
-from mossae_lab.models.stacked import StackedSparseAutoencoder, require_layer_sizes
-from mossae_lab.models.training import FLOATS, Recipe, Step, descend, require, require_count, seeded
+from mossae_lab.maths.network import forward
+from mossae_lab.models.input_range import Range, contrast_range, from_unit, spread_of
+from mossae_lab.models.parameters import (
+    PREFER_FLOAT32,
+    require,
+    require_count,
+)
+from mossae_lab.models.stacked import StackedSparseAutoencoder
+from mossae_lab.models.training import Recipe
 
 VARIANCE = 100  # of the scaled input
 FINETUNE_STEPS = 100
@@ -96,28 +100,6 @@ class MOSSAE(StackedSparseAutoencoder):
         self.input_range = input_range
         self.random_state = random_state
 
-    def fit_steps(self, X: ArrayLike, y: ArrayLike | None = None) -> Iterator[Step]:
-        require_layer_sizes(self.layer_sizes)
-        if self.finetune_epochs is not None:
-            require_count("finetune_epochs", self.finetune_epochs, least=0)
-        require_count("batch_size", self.batch_size)
-        self._fused(len(self.layer_sizes))
-        rows, rng = self._start(X), seeded(self.random_state)
-        self.n_samples_, self.loss_curves_ = len(rows), []
-        self.code_means_ = [np.zeros(size, rows.dtype) for size in self.layer_sizes]
-        self.code_spreads_ = [1.0] * len(self.layer_sizes)
-        yield from self._greedy_steps(rows, rng)
-        if self.finetune_epochs != 0:
-            whole = self._hold(Network.of(self.coefs_, self.intercepts_, self.activations_))
-            batches = math.ceil(len(rows) / self.batch_size)
-            epochs = self.finetune_epochs or math.ceil(FINETUNE_STEPS / batches)
-            recipe, curve = partial(self._recipe, epochs=epochs), self._new_curve()
-            yield from descend(whole, rows, recipe, rng, curve, stage="Fine-tuning", rate_scale=0.1)
-        encoder = self._layers(slice(len(self.layer_sizes)), rows.dtype)
-        logs = [loudness(h) for h in forward(encoder, rows)[1:]]
-        self.code_means_ = [log.mean(axis=0, dtype=float).astype(rows.dtype) for log in logs]
-        self.code_spreads_ = [max(spread_of(log), 1e-3) for log in logs]
-
     def transform(self, X: ArrayLike) -> np.ndarray:
         """The layers in ``fuse``, side by side."""
         codes, parts = self.codes(X), []
@@ -131,7 +113,7 @@ class MOSSAE(StackedSparseAutoencoder):
     def inverse_transform(self, X: ArrayLike) -> np.ndarray:
         """The image that the network rebuilds from the last of each row's fused layers."""
         check_is_fitted(self)
-        fused, wanted = check_array(X, dtype=FLOATS), self._n_features_out
+        fused, wanted = check_array(X, dtype=PREFER_FLOAT32), self._n_features_out
         if fused.shape[1] != wanted:
             raise ValueError(f"X has {fused.shape[1]} columns, but the fused code has {wanted}.")
         i = self._fused(len(self.coefs_) // 2)[-1]
@@ -154,11 +136,29 @@ class MOSSAE(StackedSparseAutoencoder):
         return sum(len(self.intercepts_[i]) for i in self._fused(len(self.coefs_) // 2))
 
     def _start(self, X: ArrayLike) -> np.ndarray:
-        if self.input_range is not None or self.decoder != "linear":
-            return super()._start(X)
-        rows = validate_data(self, X, dtype=FLOATS, order="C")
-        self.input_range_ = contrast_range(rows, VARIANCE)
-        return to_unit(rows, self.input_range_)
+        require_count("batch_size", self.batch_size)
+        self._fused(len(self.layer_sizes))
+        rows = super()._start(X)
+        self.n_samples_ = len(rows)
+        self.code_means_ = [np.zeros(size, rows.dtype) for size in self.layer_sizes]
+        self.code_spreads_ = [1.0] * len(self.layer_sizes)
+        return rows
+
+    def _range_of(self, rows: np.ndarray) -> Range:
+        if self.input_range is None and self.decoder == "linear":
+            return contrast_range(rows, VARIANCE)
+        return super()._range_of(rows)
+
+    def _fine_tuning(self) -> tuple[Callable[[], Recipe], float]:
+        batches = math.ceil(self.n_samples_ / self.batch_size)
+        epochs = self.finetune_epochs or math.ceil(FINETUNE_STEPS / batches)
+        return partial(self._recipe, epochs=epochs), 0.1
+
+    def _finish(self, rows: np.ndarray) -> None:
+        encoder = self._layers(slice(len(self.layer_sizes)), rows.dtype)
+        logs = [loudness(h) for h in forward(encoder, rows)[1:]]
+        self.code_means_ = [log.mean(axis=0, dtype=float).astype(rows.dtype) for log in logs]
+        self.code_spreads_ = [max(spread_of(log), 1e-3) for log in logs]
 
     def _recipe(self, **changes: Any) -> Recipe:
         """The recipe of the stage that is running."""

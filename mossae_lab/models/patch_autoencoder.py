@@ -11,15 +11,13 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted
 
-from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.pixels import resize_all
 from mossae_lab.maths.patches import patches_of, pool, slide
-from mossae_lab.maths.tiles import on_all_cores
 from mossae_lab.maths.whitening import normalise_contrast, zca_matrix
 from mossae_lab.models.autoencoder import SparseAutoencoder
-from mossae_lab.models.stacked import require_layer_sizes
-from mossae_lab.models.training import require, require_count, seeded
-from mossae_lab.progress import progress
+from mossae_lab.models.image_input import image_array
+from mossae_lab.models.parameters import require, require_count, require_layer_sizes, seeded
+from mossae_lab.progress import in_parallel
 
 MAX_SIDE = 64  # larger images are shrunk to the area of this square
 MAX_DEEPER_SIDE = 16  # likewise, the maps that a deeper layer slides over
@@ -102,7 +100,7 @@ class PatchAutoencoder(TransformerMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Train each layer in turn, on patches from a sample of the images."""
         self._check_parameters()
-        images, rng = _checked(X), seeded(self.random_state)
+        images, rng = image_array(X), seeded(self.random_state)
         self.__dict__.pop("scales_", None)  # an interrupted fit leaves an unfitted model
         channels = images.shape[3:] if self.color else ()
         self.image_shape_ = (*_at_most(images.shape[1:3], MAX_SIDE), *channels)
@@ -120,7 +118,7 @@ class PatchAutoencoder(TransformerMixin, BaseEstimator):
     def rescale(self, X: ArrayLike) -> Self:
         """Give each layer a total variance of 1. Call it after a change of ``grid``."""
         self._check_parameters()
-        sample = self._sample(_checked(X), np.random.default_rng(0))
+        sample = self._sample(image_array(X), np.random.default_rng(0))
         layers = range(len(self.filters_))
         codes = self._split(self._features(sample, dict.fromkeys(layers, 1.0)))
         variances = [float(code.var(axis=0, dtype=float).sum()) for code in codes]
@@ -130,19 +128,19 @@ class PatchAutoencoder(TransformerMixin, BaseEstimator):
     def responses(self, X: ArrayLike) -> list[np.ndarray]:
         """Each layer's activations at every position, (n, h, w, filters). For a few images."""
         check_is_fitted(self, "scales_")
-        return self._responses(self._as_maps(_checked(X)), len(self.filters_))
+        return self._responses(self._as_maps(image_array(X)), len(self.filters_))
 
     def codes(self, X: ArrayLike) -> list[np.ndarray]:
         """Every layer's pooled and scaled responses, one row an image."""
         check_is_fitted(self, "scales_")
-        return self._split(self._features(_checked(X), dict(enumerate(self.scales_))))
+        return self._split(self._features(image_array(X), dict(enumerate(self.scales_))))
 
     def transform(self, X: ArrayLike) -> np.ndarray:
         """The codes of the layers in ``fuse``, side by side, in float32."""
         check_is_fitted(self, "scales_")
         self._check_parameters()
         fuse = range(1, len(self.filters_) + 1) if self.fuse is None else self.fuse
-        return self._features(_checked(X), {i - 1: self.scales_[i - 1] for i in fuse})
+        return self._features(image_array(X), {i - 1: self.scales_[i - 1] for i in fuse})
 
     def _add_layer(self, maps: np.ndarray, n_filters: int, rng: np.random.Generator) -> None:
         patches = patches_of(maps, self.patch_size)
@@ -188,10 +186,7 @@ class PatchAutoencoder(TransformerMixin, BaseEstimator):
             if self.mirror:
                 out[rows] += self.mirror * (pooled(maps[:, :, ::-1]) - out[rows])
 
-        blocks = self._blocks(len(images))
-        rounds = list(gen_batches(len(blocks), 64))
-        for some in progress(rounds, "Sliding filters", len(rounds)):
-            on_all_cores(fill, blocks[some])
+        list(in_parallel(fill, self._blocks(len(images)), "Sliding filters"))
         return out
 
     def _responses(self, maps: np.ndarray, n_layers: int) -> list[np.ndarray]:
@@ -236,17 +231,6 @@ class PatchAutoencoder(TransformerMixin, BaseEstimator):
             layers = list(range(1, len(self.layer_sizes) + 1))
             holds = np.ndim(self.fuse) == 1 and len(self.fuse) > 0 and {*self.fuse} <= {*layers}
             require("fuse", self.fuse, holds, f"one or more of the layers {layers}")
-
-
-def _checked(X: Any) -> np.ndarray:
-    if isinstance(X, Dataset):
-        X = X.images
-    if np.ndim(X) < 3 or 0 in np.shape(X):
-        raise ValueError(
-            f"X has the shape {np.shape(X)}. Give one or more images, (n, h, w) or (n, h, w, 3), "
-            "such as data.images."
-        )
-    return Dataset(X).images
 
 
 def _at_most(shape: Sequence[int], side: float) -> tuple[int, int]:

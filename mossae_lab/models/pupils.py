@@ -4,14 +4,17 @@ import copy
 from typing import Any
 
 import numpy as np
+from scipy.linalg import cho_solve
 from scipy.special import softmax
 from sklearn.base import clone
+from sklearn.utils import gen_batches
 
 from mossae_lab.maths import ridge
 from mossae_lab.maths.tiles import one_blas_thread
 from mossae_lab.models.kernel_elm import KernelELM
 
 MAX_GRAM_ROWS = 6000  # 144 MB a view, in float32
+BLOCK_ROWS = 32  # of a Gram matrix, which stay in the processor's cache
 
 
 def probabilities(classifier: Any, X: np.ndarray) -> np.ndarray:
@@ -50,21 +53,26 @@ class KernelPupil(Pupil):
             estimator, X.astype(np.result_type(X, np.float32), copy=False), labelled, y
         )
         self.gram = self.first.kernel_(self.X, self.X)
-        with one_blas_thread():
-            self.scores = self.first.dual_coef_.T @ self.gram[labelled[self.first.support_]]
+        self.rows = labelled[self.first.support_]
 
     def learn(self, pseudo_labelled: np.ndarray, y: np.ndarray) -> None:
-        rows = np.r_[pseudo_labelled, self.labelled]
+        rows = self.rows = np.sort(np.r_[pseudo_labelled, self.labelled])
         T = np.eye(len(self.first.classes_), dtype=self.gram.dtype)[y[rows]]
-        K = self.gram[rows]
+        K = np.empty((len(rows), len(rows)), self.gram.dtype)
+        for block in gen_batches(len(rows), BLOCK_ROWS):
+            self.gram[rows[block]].take(rows, axis=1, out=K[block], mode="clip")
         with one_blas_thread(len(rows)):
-            gram, weights = K.take(rows, axis=1), np.ones(len(rows))
-            A, _ = ridge.solve_kernel_elm(gram, T, self.first.C_, weights, 1)
-            self.scores, self.model = A.T @ K, copy.copy(self.first)
+            A = cho_solve(
+                (ridge.stable_cholesky(K, 1 / self.first.C_), True), T, check_finite=False
+            )
+        self.model = copy.copy(self.first)
         vars(self.model).update(support_=rows, X_fit_=self.X[rows], dual_coef_=A)
 
     def opinion(self, rows: np.ndarray) -> np.ndarray:
-        return softmax(self.first.sharpness_ * self.scores[:, rows].astype(float), axis=0).T
+        A, blocks = self.model.dual_coef_, gen_batches(len(self.rows), BLOCK_ROWS)
+        with one_blas_thread():
+            scores = sum(A[block].T @ self.gram[self.rows[block]] for block in blocks)
+        return softmax(self.first.sharpness_ * np.take(scores, rows, 1).astype(float), axis=0).T
 
 
 def enrol(estimator: Any, X: np.ndarray, labelled: np.ndarray, y: np.ndarray) -> Pupil:

@@ -12,13 +12,13 @@ from sklearn.utils.validation import validate_data
 
 from mossae_lab.maths.activations import softmax
 from mossae_lab.maths.losses import cross_entropy
-from mossae_lab.maths.network import Network, forward
+from mossae_lab.maths.network import Layers, Network, forward
 from mossae_lab.models.autoencoder import SparseAutoencoder
-from mossae_lab.models.contrast import contrast_range
-from mossae_lab.models.input_range import Range, to_unit
+from mossae_lab.models.input_range import Range, contrast_range, to_unit
 from mossae_lab.models.labels import UNLABELLED, encode_labels
+from mossae_lab.models.parameters import PREFER_FLOAT32, require_count, seeded
 from mossae_lab.models.softmax import SoftmaxOutput
-from mossae_lab.models.training import FLOATS, Step, default_rate, descend, require_count, seeded
+from mossae_lab.models.training import Step, default_rate, descend
 from mossae_lab.progress import progress
 
 ACTIVATIONS = ["sigmoid", "linear"]
@@ -95,7 +95,10 @@ class SAESR(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SoftmaxOutput):
 
     def fit_steps(self, X: ArrayLike, y: ArrayLike | None = None) -> Iterator[Step]:
         require_count("cv", self.cv, least=2)
-        rows, rng = validate_data(self, X, dtype=FLOATS, order="C"), seeded(self.random_state)
+        rows, rng = (
+            validate_data(self, X, dtype=PREFER_FLOAT32, order="C"),
+            seeded(self.random_state),
+        )
         self.classes_, codes = encode_labels(rows, y, semi_supervised=True)
         shared = {k: v for k, v in vars(self).items() if k in vars(SparseAutoencoder())}
         self.autoencoder_ = SparseAutoencoder(**shared, decoder="linear").set_params(
@@ -117,7 +120,7 @@ class SAESR(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SoftmaxOutput):
     def fit_transform(self, X: ArrayLike, y: ArrayLike | None = None) -> np.ndarray:
         """Fit, and give out-of-fold outputs. A class's only labelled row keeps its own output."""
         outputs, rng = self.fit(X, y).predict_proba(X), seeded(self.random_state)
-        rows = validate_data(self, X, dtype=FLOATS, order="C", reset=False)
+        rows = validate_data(self, X, dtype=PREFER_FLOAT32, order="C", reset=False)
         codes = encode_labels(rows, y, semi_supervised=True)[1]
         known = codes != UNLABELLED
         folds = np.empty(len(codes), int)  # dealt out like cards, class after class
@@ -161,7 +164,7 @@ class SAESR(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SoftmaxOutput):
         return to_unit(X, self.autoencoder_.input_range_)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
-        net = Network.of(self.coefs_, self.intercepts_, ACTIVATIONS)
+        net = Layers(self.coefs_, self.intercepts_, ACTIVATIONS)
         return forward(net, self._scaled(X))[-1].astype(X.dtype, copy=False)
 
     @property

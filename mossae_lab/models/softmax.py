@@ -12,7 +12,8 @@ from mossae_lab.maths.conditioning import inverse_curvature
 from mossae_lab.maths.losses import cross_entropy
 from mossae_lab.maths.network import Network
 from mossae_lab.models.labels import UNLABELLED, LabelledScoreMixin, encode_labels
-from mossae_lab.models.training import FLOATS, Step, StepwiseEstimator, descend, seeded
+from mossae_lab.models.parameters import PREFER_FLOAT32, seeded
+from mossae_lab.models.training import Step, StepwiseEstimator, descend
 
 
 class SoftmaxOutput(LabelledScoreMixin, StepwiseEstimator):
@@ -26,7 +27,7 @@ class SoftmaxOutput(LabelledScoreMixin, StepwiseEstimator):
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """The probability of each of ``classes_``, for each row."""
         check_is_fitted(self)
-        return softmax(self._scores(validate_data(self, X, dtype=FLOATS, reset=False)))
+        return softmax(self._scores(validate_data(self, X, dtype=PREFER_FLOAT32, reset=False)))
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The most probable class of each row."""
@@ -84,7 +85,7 @@ class SoftmaxRegression(SoftmaxOutput):
         self.random_state = random_state
 
     def fit_steps(self, X: ArrayLike, y: ArrayLike | None = None) -> Iterator[Step]:
-        rows = validate_data(self, X, dtype=FLOATS, order="C")
+        rows = validate_data(self, X, dtype=PREFER_FLOAT32, order="C")
         self.classes_, codes = encode_labels(rows, y)
         if (codes == UNLABELLED).any():
             rows, codes = rows[codes != UNLABELLED], codes[codes != UNLABELLED]

@@ -1,6 +1,6 @@
 """Sparse autoencoders, each trained on the code of the one before."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -10,14 +10,8 @@ from numpy.typing import ArrayLike
 from mossae_lab.maths.network import Network, forward
 from mossae_lab.models.autoencoder import EncoderDecoder, untrained_autoencoder
 from mossae_lab.models.input_range import Range
-from mossae_lab.models.training import Step, descend, require, require_count, seeded
-
-
-def require_layer_sizes(layer_sizes: Any) -> None:
-    holds = np.ndim(layer_sizes) == 1 and len(layer_sizes) > 0
-    require("layer_sizes", layer_sizes, holds, "a sequence of sizes, such as (200, 100)")
-    for size in layer_sizes:
-        require_count("each of layer_sizes", size)
+from mossae_lab.models.parameters import require_count, require_layer_sizes, seeded
+from mossae_lab.models.training import Recipe, Step, descend
 
 
 class StackedSparseAutoencoder(EncoderDecoder):
@@ -88,9 +82,18 @@ class StackedSparseAutoencoder(EncoderDecoder):
         yield from self._greedy_steps(rows, rng)
         if self.finetune_epochs != 0:
             whole = self._hold(Network.of(self.coefs_, self.intercepts_, self.activations_))
-            recipe = partial(self._recipe, epochs=self.finetune_epochs, sparsity_weight=0.0)
-            curve = self._new_curve()
-            yield from descend(whole, rows, recipe, rng, curve, stage="Fine-tuning", rate_scale=0.5)
+            (recipe, scale), curve = self._fine_tuning(), self._new_curve()
+            yield from descend(
+                whole, rows, recipe, rng, curve, stage="Fine-tuning", rate_scale=scale
+            )
+        self._finish(rows)
+
+    def _fine_tuning(self) -> tuple[Callable[[], Recipe], float]:
+        """Its recipe, and its share of the usual learning rate."""
+        return partial(self._recipe, epochs=self.finetune_epochs, sparsity_weight=0.0), 0.5
+
+    def _finish(self, rows: np.ndarray) -> None:
+        """Measure whatever depends on the trained layers."""
 
     def _greedy_steps(self, x: np.ndarray, rng: np.random.Generator) -> Iterator[Step]:
         """Train a sparse autoencoder on x, nest it inside the stack, and repeat on its code."""

@@ -9,13 +9,20 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mossae_lab.maths.losses import cross_entropy
-from mossae_lab.maths.network import Network, forward
+from mossae_lab.maths.network import Layers, Network, forward
 from mossae_lab.models.autoencoder import untrained_autoencoder
 from mossae_lab.models.input_range import Range, settle_range, to_unit
 from mossae_lab.models.labels import UNLABELLED, encode_labels
+from mossae_lab.models.parameters import (
+    PREFER_FLOAT32,
+    require,
+    require_count,
+    require_layer_sizes,
+    seeded,
+)
 from mossae_lab.models.softmax import SoftmaxOutput, SoftmaxRegression
-from mossae_lab.models.stacked import StackedSparseAutoencoder, require_layer_sizes
-from mossae_lab.models.training import FLOATS, Step, descend, require, require_count, seeded
+from mossae_lab.models.stacked import StackedSparseAutoencoder
+from mossae_lab.models.training import Step, descend
 
 
 class StackedAutoencoderClassifier(SoftmaxOutput):
@@ -93,7 +100,10 @@ class StackedAutoencoderClassifier(SoftmaxOutput):
         for name in ("epochs", "finetune_epochs"):
             if getattr(self, name) is not None:
                 require_count(name, getattr(self, name), least=0)
-        rows, rng = validate_data(self, X, dtype=FLOATS, order="C"), seeded(self.random_state)
+        rows, rng = (
+            validate_data(self, X, dtype=PREFER_FLOAT32, order="C"),
+            seeded(self.random_state),
+        )
         self.classes_, codes = encode_labels(rows, y, semi_supervised=True)
         if stack is None and self.epochs != 0:
             stack = self._stack(len(rows), rng)
@@ -146,7 +156,7 @@ class StackedAutoencoderClassifier(SoftmaxOutput):
     def codes(self, X: ArrayLike) -> list[np.ndarray]:
         """Every hidden layer's activations, from the first to the deepest."""
         check_is_fitted(self)
-        return self._forward(validate_data(self, X, dtype=FLOATS, reset=False))[1:-1]
+        return self._forward(validate_data(self, X, dtype=PREFER_FLOAT32, reset=False))[1:-1]
 
     def _stack(self, n_rows: int, rng: np.random.Generator) -> StackedSparseAutoencoder:
         stack = StackedSparseAutoencoder()
@@ -170,7 +180,7 @@ class StackedAutoencoderClassifier(SoftmaxOutput):
         return ["sigmoid"] * depth + ["linear"]
 
     def _forward(self, X: np.ndarray) -> list[np.ndarray]:
-        net = Network.of(self.coefs_, self.intercepts_, self._activations(len(self.coefs_) - 1))
+        net = Layers(self.coefs_, self.intercepts_, self._activations(len(self.coefs_) - 1))
         return forward(net, to_unit(X, self.input_range_))
 
     def _scores(self, X: np.ndarray) -> np.ndarray:

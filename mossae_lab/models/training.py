@@ -4,22 +4,21 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain, groupby, islice
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
-from sklearn.utils import check_random_state
 
 from mossae_lab.maths.conditioning import centre_gradient, uncentre_step
 from mossae_lab.maths.losses import Loss, Misfit, objective, squared_error
 from mossae_lab.maths.network import Network, forward
 from mossae_lab.maths.noise import mask_inputs
 from mossae_lab.maths.optimisers import adam_step, lbfgs, rate_factor, sgd_step
+from mossae_lab.models.parameters import require, require_count
 from mossae_lab.progress import progress
 
-FLOATS = [np.float32, np.float64]  # anything else is converted to the first
 MIN_STEPS = 400  # with epochs=None, a small set gets more epochs until it has had this many steps
 
 
@@ -35,16 +34,6 @@ class Step(NamedTuple):
     total: int
     epoch: float
     loss: Loss
-
-
-def require(name: str, value: Any, holds: bool, wanted: str) -> None:
-    if not holds:
-        raise ValueError(f"{name} must be {wanted}, but it is {value!r}.")
-
-
-def require_count(name: str, value: Any, least: int = 1) -> None:
-    holds = isinstance(value, Integral) and int(value) >= least
-    require(name, value, holds, f"a whole number, {least} or more")
 
 
 @dataclass(frozen=True)
@@ -86,11 +75,6 @@ class Recipe:
     def penalties(self) -> tuple[float, float, float]:
         """ρ, β and λ as Python floats, which never promote float32 arrays."""
         return float(self.sparsity_target), float(self.sparsity_weight), float(self.weight_decay)
-
-
-def seeded(random_state: Any) -> np.random.Generator:
-    """NumPy's fast generator, from anything that scikit-learn takes as a ``random_state``."""
-    return np.random.default_rng(check_random_state(random_state).randint(2**31))
 
 
 def default_rate(X: np.ndarray, solver: str) -> float:

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mossae_lab.maths.kernels import gaussian_kernel
 from mossae_lab.models.labels import UNLABELLED, LabelledScoreMixin, encode_labels
-from mossae_lab.models.training import require, require_count, seeded
+from mossae_lab.models.parameters import require, require_count, seeded
 from mossae_lab.progress import progress
 
 MAX_ROWS = 12_000
