@@ -7,9 +7,9 @@ import numpy as np
 from sklearn.decomposition import PCA
 
 from mossae_lab.labs.controls import choice, slider
-from mossae_lab.labs.frame import Lab, Pictures, remembered
+from mossae_lab.labs.frame import Lab, remembered
 from mossae_lab.labs.live_model import LiveModelLab
-from mossae_lab.labs.panel import Pointer
+from mossae_lab.labs.panel import Pictures, Pointer
 from mossae_lab.maths.losses import squared_error
 from mossae_lab.models.autoencoder import Autoencoder, EncoderDecoder
 from mossae_lab.models.stacked import StackedSparseAutoencoder

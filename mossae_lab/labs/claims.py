@@ -12,17 +12,36 @@ from mossae_lab.experiments.evidence import in_words, weigh
 from mossae_lab.experiments.false_wins import TWINS, best, leads, twin_attempts
 from mossae_lab.experiments.paper_claims import CLAIMS
 from mossae_lab.labs.controls import choice, slider, tick
-from mossae_lab.labs.frame import Lab, Pictures, remembered
-from mossae_lab.labs.panel import Pointer
+from mossae_lab.labs.frame import Lab, remembered
+from mossae_lab.labs.panel import Pictures, Pointer
 from mossae_lab.labs.scoring import LabelledLab
 from mossae_lab.plots import charts, verdicts
 from mossae_lab.plots.text import Html, note
+
+HEADLINES = {
+    "mossae-accuracy": "MOSSAE is the best",
+    "mossae-fusion": "Fusion beats depth",
+    "mossae-linear": "Autoencoder beats linear",
+    "mossae-time": "MOSSAE speeds the SVM",
+    "saesr-accuracy": "SAESR is the best",
+    "saesr-time": "SAESR is the quickest",
+    "kelm-wine": "Wine: multi-scale wins",
+    "kelm-plain": "Wine: plain ELM keeps up",
+    "kelm-best": "Photos: multi-scale wins",
+    "kelm-elm": "ELM beats SVM",
+    "kelm-svm": "Few labels: SVM is worst",
+    "kelm-time": "KELM is quicker than SVM",
+    "kelm-scale": "Any scale will do",
+    "kelm-far": "Wavelets see far",
+    "cotraining-gain": "Co-training helps",
+    "cotraining-few": "Five labels nearly suffice",
+}
 
 
 class TrialLab(Lab):
     title = "Claims on trial"
     panels = {"docket": "Click a claim", "claim": "", "evidence": "The evidence"}
-    grid, columns, rows = "docket claim / docket evidence", "250px 1fr", "84px 1fr"
+    grid, columns, rows = "docket claim / docket evidence", "280px 1fr", "84px 1fr"
     listens = {"docket": "click"}
     default_dataset = "digits"  # on this, each claim gets the bundled set that suits it
     presets = {
@@ -67,8 +86,8 @@ class TrialLab(Lab):
     def pictures(self, setting: tuple) -> Pictures:
         claim = CLAIMS[self.values.claim]
         heard = {name: found for (name, s), found in self.findings.items() if s == setting}
-        docket = {name: heard[name].verdict if name in heard else "" for name in CLAIMS}
-        pictures = {"docket": verdicts.docket(docket, claim.name)}
+        docket = {HEADLINES[n]: heard[n].verdict if n in heard else "" for n in CLAIMS}
+        pictures = {"docket": verdicts.docket(docket, HEADLINES[claim.name])}
         if (found := heard.get(claim.name)) is None:
             words = note(claim.statement, claim.experiment.name)
             return pictures | {"claim": ("On trial…", words), "evidence": "Gathering evidence…"}

@@ -6,7 +6,8 @@ import numpy as np
 from mossae_lab.experiments import cotraining, views
 from mossae_lab.experiments.splits import Rows, as_rows, holdout, keep_labels
 from mossae_lab.labs.controls import choice, slider
-from mossae_lab.labs.frame import Lab, Pictures, remembered
+from mossae_lab.labs.frame import Lab, remembered
+from mossae_lab.labs.panel import Pictures
 from mossae_lab.models.cotraining import CoTrainingClassifier
 from mossae_lab.plots.pseudo_labels import accuracy_by_round, class_counts, class_sheet
 

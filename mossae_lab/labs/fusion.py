@@ -12,8 +12,8 @@ from sklearn.svm import SVC
 from mossae_lab.experiments.lineups import Capped, reductions
 from mossae_lab.experiments.method import Method, configured
 from mossae_lab.labs.controls import slider, tick
-from mossae_lab.labs.frame import Pictures, remembered
-from mossae_lab.labs.panel import Pointer
+from mossae_lab.labs.frame import remembered
+from mossae_lab.labs.panel import Pictures, Pointer
 from mossae_lab.labs.scoring import LabelledLab, RaceLab
 from mossae_lab.models.mossae import MOSSAE
 from mossae_lab.plots import charts, comparisons, images
@@ -129,7 +129,8 @@ class FusionLab(LabelledLab):
         )
 
 
-MAPS = {f"map{i}": name for i, name in enumerate(reductions())}
+FLAT = reductions([2])
+MAPS = {f"map{i}": name for i, name in enumerate(FLAT)}
 NEIGHBOURS = ("Isomap", "LLE")
 
 
@@ -153,12 +154,13 @@ class MapsLab(LabelledLab):
         self.shown = self.unseen.sample(400, self.seed)
         self.known = self.known.sample(1000, self.seed)
         self.at = "map0", 0
+        self.charts: dict[str, Any] = {}
 
     @remembered
     def mapped(self, name: str, n_neighbors: int | None) -> tuple[np.ndarray, Any]:
         """The unseen images on a map that was learned from others, and its chart."""
         settings = {"reduction__n_neighbors": n_neighbors} if n_neighbors else {}
-        method = reductions([40 if name == "MOSSAE" else 2])[name]
+        method = reductions([40])[name] if name == "MOSSAE" else FLAT[name]
         model = configured(method.features, settings, self.seed).fit(self.known.X, self.known.y)
         points = model.transform(self.shown.X)
         if name == "MOSSAE":
@@ -194,7 +196,9 @@ class MapsLab(LabelledLab):
         self.points = {}
         for panel in MAPS:
             self.points[panel], chart = self.map_of(panel)
-            yield {panel: chart}
+            if chart is not self.charts.get(panel):
+                yield {panel: chart}
+                self.charts[panel] = chart
         yield self.neighbours()
 
     def status(self) -> str:

@@ -8,8 +8,8 @@ import numpy as np
 from sklearn.datasets import make_circles, make_moons
 
 from mossae_lab.labs.controls import choice, slider
-from mossae_lab.labs.frame import Lab, Pictures, remembered
-from mossae_lab.labs.panel import Pointer
+from mossae_lab.labs.frame import Lab, remembered
+from mossae_lab.labs.panel import Pictures, Pointer
 from mossae_lab.models.elm import ELMClassifier
 from mossae_lab.models.kernel_elm import KernelELM
 from mossae_lab.plots import charts, images

@@ -1,23 +1,47 @@
-"""Labs whose controls are the parameters of an autoencoder in training."""
+"""Labs whose controls are the parameters of a model in training."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar
 
 import numpy as np
 
 from mossae_lab.labs.frame import Lab
 from mossae_lab.models.autoencoder import Autoencoder
-from mossae_lab.models.training import Step
+from mossae_lab.models.training import Step, StepwiseEstimator
 from mossae_lab.plots import images
 from mossae_lab.plots.text import Html
 
 WITHOUT_END = 1_000_000  # epochs
 
 
-def call(name: str, parameters: dict[str, Any]) -> str:
-    """The source of ``ml.name(...)``."""
-    lines = "".join(f"    {key}={value!r},\n" for key, value in parameters.items())
-    return f"ml.{name}(\n{lines})"
+class Steering:
+    """A model in training whose parameters can be moved, and the code that replays the moves."""
+
+    def __init__(self, estimator: type[StepwiseEstimator], data: tuple, **parameters: Any):
+        self.first = parameters | {"epochs": WITHOUT_END, "anneal": False}
+        self.model: Any = estimator(**self.first)
+        self.steps = self.model.fit_steps(*data)
+        self.history: list[Step] = []
+        self.moves: dict[int, dict[str, Any]] = {}
+
+    def step(self, values: Any, live: Iterable[str]) -> Step:
+        """One step, with the ``live`` parameters as they stand in ``values``."""
+        now = {name: getattr(values, name) for name in live}
+        if moved := {name: v for name, v in now.items() if v != getattr(self.model, name)}:
+            self.model.set_params(**moved)
+            self.moves[len(self.history)] = moved
+        self.history.append(next(self.steps))
+        return self.history[-1]
+
+    def code(self, data: str) -> str:
+        parameters = "".join(f"    {name}={value!r},\n" for name, value in self.first.items())
+        steer = "    model.set_params(**moves.get(step, {}))\n" * bool(self.moves)
+        return (
+            f"model = ml.{type(self.model).__name__}(\n{parameters})\n"
+            f"steps = model.fit_steps({data})\n"
+            + f"moves = {self.moves!r}  # the controls that you moved\n" * bool(self.moves)
+            + f"for step in range({len(self.history)}):\n{steer}    next(steps)\n"
+        )
 
 
 class LiveModelLab(Lab):
@@ -38,21 +62,13 @@ class LiveModelLab(Lab):
         self.X_unseen = self.unseen.X
 
     def start(self) -> None:
-        fixed = {"epochs": WITHOUT_END, "anneal": False, "batch_size": self.batch_size}
-        self.first: dict[str, Any] = self.parameters() | fixed | {"random_state": self.seed}
-        self.model = self.estimator(**self.first)
-        self.steps = self.model.fit_steps(self.X)
-        self.history: list[Step] = []
-        self.changes: dict[int, dict[str, Any]] = {}
+        fixed = {"batch_size": self.batch_size, "random_state": self.seed}
+        self.run = Steering(self.estimator, (self.X,), **self.parameters(), **fixed)
+        self.model, self.history = self.run.model, self.run.history
 
     def training(self) -> Iterator[Step]:
         while True:
-            now = {name: getattr(self.values, name) for name in self.live}
-            if moved := {name: v for name, v in now.items() if v != getattr(self.model, name)}:
-                self.model.set_params(**moved)
-                self.changes[len(self.history)] = moved
-            self.history.append(next(self.steps))
-            yield self.history[-1]
+            yield self.run.step(self.values, self.live)
 
     def status(self) -> str:
         if not self.history:
@@ -60,13 +76,7 @@ class LiveModelLab(Lab):
         return f"Step {self.history[-1].number:,} · epoch {self.history[-1].epoch:.1f}"
 
     def code(self) -> str:
-        steer = "    model.set_params(**moves.get(step, {}))\n" * bool(self.changes)
-        return (
-            f"model = {call(self.estimator.__name__, self.first)}\n"
-            f"steps = model.fit_steps({self.rows_code})\n"
-            + f"moves = {self.changes!r}  # the controls that you moved\n" * bool(self.changes)
-            + f"for step in range({len(self.history)}):\n{steer}    next(steps)\n"
-        )
+        return self.run.code(self.rows_code)
 
     def filters(self, most: int = 100) -> Html:
         W = self.model.coefs_[0].T[:most]

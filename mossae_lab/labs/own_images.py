@@ -2,7 +2,6 @@
 
 import itertools
 import os
-from functools import partial
 from typing import Any
 
 import ipywidgets as w
@@ -16,8 +15,8 @@ from mossae_lab.data.naming import composed, natural_key
 from mossae_lab.data.tables import write_table
 from mossae_lab.experiments.labelling import fair_results, random_order, suggest, with_few_labels
 from mossae_lab.labs.controls import choice, slider
-from mossae_lab.labs.frame import Lab, Pictures
-from mossae_lab.labs.panel import Picture, Pointer
+from mossae_lab.labs.frame import Lab
+from mossae_lab.labs.panel import Picture, Pictures, Pointer
 from mossae_lab.maths.queries import wilson_interval
 from mossae_lab.models.image_classifier import ImageClassifier
 from mossae_lab.models.storage import save
@@ -109,12 +108,12 @@ class LabellingLab(Lab):
             self.offer(name)
             self.brush.value, change.owner.value = name, ""
 
-    def _on_point(self, panel: str, pointer: Pointer) -> None:
+    def on_point(self, panel: str, pointer: Pointer) -> None:
         """A click means the image and the class of this moment, however long it has to queue."""
         book, pool, rows = self.on_screen
         if pointer.index is not None and pointer.index < len(rows):
             row = rows[pointer.index]
-            self._submit(partial(self.label, book, pool.names[row], row, self.brush.value))
+            self.engine.submit(self.label, book, pool.names[row], row, self.brush.value)
 
     def label(self, book: LabelBook, name: str, row: int, label: str | None) -> None:
         self.news = "" if label else "Choose a class first, or name a new one"
@@ -122,7 +121,7 @@ class LabellingLab(Lab):
             book.toggle(name, label)
         if book is self.book:
             self.last, self.labelled = row, book.apply(self.given)
-        self._refresh()
+        self.engine.refresh()
 
     def learn(self) -> None:
         self.labelled = self.learned = self.book.apply(self.given)

@@ -28,7 +28,7 @@ function render({ model, el }) {
     pen.lineTo(here[0] + 0.01, here[1]);
     pen.stroke();
     last = here;
-    timer ??= setTimeout(send, 50);
+    timer ??= setTimeout(send, 25);
   }
 
   function restore() {

@@ -19,7 +19,7 @@ function pointOnChart(chart, event) {
   const box = chart.getBoundingClientRect();
   const [x, y] = [event.clientX - box.left - xaxis._offset, event.clientY - box.top - yaxis._offset];
   if (x < 0 || y < 0 || x > xaxis._length || y > yaxis._length) return null;
-  const near = chart._hoverdata?.[0];
+  const near = event.isTrusted ? chart._hoverdata?.[0] : null;
   return { x: xaxis.p2c(x), y: yaxis.p2c(y), index: near?.customdata ?? near?.pointNumber ?? null };
 }
 
@@ -34,6 +34,28 @@ function pointOnImages(event) {
   const y = share(event.clientY - box.top, box.height) * Math.ceil(count / columns);
   const index = Math.floor(y) * columns + Math.floor(x);
   return index < count ? { x: x % 1, y: y % 1, index } : null;
+}
+
+// Arrow keys move a ring over a chart or a sheet, and Enter clicks there.
+function steer(body, point, hovers) {
+  const ring = body.appendChild(Object.assign(document.createElement("span"), { className: "ml-ring" }));
+  const arrows = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+  let at = [50, 50];
+  Object.assign(body, { tabIndex: 0, role: "application", ariaLabel: "Arrow keys point, and Enter clicks" });
+  body.dataset.lmSuppressShortcuts = "true";
+  body.addEventListener("keydown", (event) => {
+    const [arrow, clicks] = [arrows[event.key], event.key === "Enter" || event.key === " "];
+    if (!clicks && !(arrow && event.target === body)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (event.target !== body) return point(event, true); // a tile that has the focus itself
+    if (arrow) at = at.map((percent, axis) => Math.min(Math.max(percent + 4 * arrow[axis], 2), 98));
+    [ring.style.left, ring.style.top] = at.map((percent) => `${percent}%`);
+    const box = body.getBoundingClientRect();
+    const [clientX, clientY] = [box.left + (box.width * at[0]) / 100, box.top + (box.height * at[1]) / 100];
+    const target = document.elementFromPoint(clientX, clientY);
+    if (target && (clicks || hovers)) point({ clientX, clientY, target }, clicks);
+  });
 }
 
 function render({ model, el }) {
@@ -91,13 +113,7 @@ function render({ model, el }) {
   if (model.get("listens")) {
     body.classList.add("ml-listens");
     body.addEventListener("pointerdown", (event) => event.button === 0 && point(event, true));
-    body.addEventListener("keydown", (event) => {
-      if (event.key !== "Enter" && event.key !== " ") return;
-      event.preventDefault();
-      event.stopPropagation();
-      point(event, true);
-    });
-    body.dataset.lmSuppressShortcuts = "true";
+    steer(body, point, model.get("listens") === "hover");
   }
   if (model.get("listens") === "hover") {
     body.addEventListener("mousemove", (event) => point(event, false));

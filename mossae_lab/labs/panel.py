@@ -1,6 +1,6 @@
 """A place in a lab that shows one picture, and tells where the reader points."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from importlib.resources import files
 from typing import Any, NamedTuple, TypeAlias
 
@@ -11,6 +11,7 @@ from mossae_lab.labs.scripted import Scripted
 from mossae_lab.plots.text import Html, note
 
 Picture: TypeAlias = go.Figure | Html | str
+Pictures: TypeAlias = Mapping[str, Picture | tuple[str, Picture]]  # by panel; perhaps with headings
 
 
 class Pointer(NamedTuple):
@@ -30,20 +31,23 @@ class Panel(Scripted):
     listens = traitlets.Unicode().tag(sync=True)  # "", "click" or "hover"
     content = traitlets.Unicode().tag(sync=True)  # a figure's JSON, or markup
 
-    def __init__(self, name: str, on_point: Callable[[Pointer], None], **traits: Any):
+    def __init__(self, name: str, on_point: Callable[[str, Pointer], None], **traits: Any):
         super().__init__(_dom_classes=[f"ml-panel-{name}"], **traits)
-        self._on_point = on_point
+        self._name, self._on_point = name, on_point
         self.on_msg(self._receive)
 
-    def show(self, picture: Picture) -> None:
-        if isinstance(picture, go.Figure):
-            self.content = picture.to_json(validate=False)
+    def show(self, picture: Picture | tuple[str, Picture]) -> None:
+        title, shown = picture if isinstance(picture, tuple) else (self.title, picture)
+        if isinstance(shown, go.Figure):
+            content = shown.to_json(validate=False)
         else:
-            self.content = (note(picture) if isinstance(picture, str) else picture).markup
+            content = (note(shown) if isinstance(shown, str) else shown).markup
+        with self.hold_sync():
+            self.title, self.content = title, content
 
     def _receive(self, _: Any, message: Any, buffers: Any) -> None:
         if message == "plotly":
             library = files("plotly") / "package_data" / "plotly.min.js"
             self.send("plotly", [library.read_bytes()])
         else:
-            self._on_point(Pointer(**message))
+            self._on_point(self._name, Pointer(**message))

@@ -7,8 +7,8 @@ import ipywidgets as w
 import numpy as np
 
 from mossae_lab.labs.controls import choice, slider, tick
-from mossae_lab.labs.frame import Lab, Pictures, remembered
-from mossae_lab.labs.panel import Pointer
+from mossae_lab.labs.frame import Lab, remembered
+from mossae_lab.labs.panel import Pictures, Pointer
 from mossae_lab.models.kernel_elm import KernelELM
 from mossae_lab.models.patch_autoencoder import PatchAutoencoder
 from mossae_lab.plots import charts, images

@@ -12,8 +12,8 @@ from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.images import read_image
 from mossae_lab.experiments.kernel_paper import FIVE_CLASSIFIERS, TRAINING_SIZES, five_classifiers
 from mossae_lab.labs.controls import choice, slider
-from mossae_lab.labs.frame import Lab, Pictures, remembered
-from mossae_lab.labs.panel import Picture, Pointer
+from mossae_lab.labs.frame import Lab, remembered
+from mossae_lab.labs.panel import Picture, Pictures, Pointer
 from mossae_lab.labs.upload import Upload
 from mossae_lab.maths.retrieval import average_precision, precision_at, recall_at
 from mossae_lab.models.color_texture import BLOCKS, SIDE, ColorTextureFeatures
@@ -184,7 +184,9 @@ class SizesLab(PhotoLab):
         results, size = pd.concat(self.tables), self.values.size
         means = results.groupby(["method", "per_class"]).accuracy.mean()
         curves = {name: (means[name].index, means[name]) for name in FIVE_CLASSIFIERS}
-        chart = charts.lines(curves, "labels a class, at most", "", True, yaxis_tickformat=".0%")
+        chart = charts.lines(
+            curves, "labels a class, at most", "accuracy", True, yaxis_tickformat=".0%"
+        )
         here = results[results.per_class == size].groupby("method", sort=False)
         summary = {"%": 100 * here.accuracy.mean(), "±": 100 * here.accuracy.std()}
         summary["ms"] = 1000 * here.classification_time.median()

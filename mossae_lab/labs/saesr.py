@@ -1,7 +1,7 @@
 """Lesson 05: softmax regression in training, three kinds of likeness, and SAESR's race."""
 
 from collections.abc import Iterator
-from typing import Any
+from itertools import count
 
 import ipywidgets as w
 import numpy as np
@@ -12,9 +12,9 @@ from sklearn.decomposition import PCA
 from mossae_lab.experiments.lineups import feature_learners
 from mossae_lab.experiments.method import Method
 from mossae_lab.labs.controls import slider, tick
-from mossae_lab.labs.frame import Pictures, remembered
-from mossae_lab.labs.live_model import WITHOUT_END, call
-from mossae_lab.labs.panel import Pointer
+from mossae_lab.labs.frame import remembered
+from mossae_lab.labs.live_model import Steering
+from mossae_lab.labs.panel import Pictures, Pointer
 from mossae_lab.labs.scoring import LabelledLab, RaceLab
 from mossae_lab.models.saesr import SAESR
 from mossae_lab.models.softmax import SoftmaxRegression
@@ -52,28 +52,19 @@ class SoftmaxLab(LabelledLab):
 
     def start(self) -> None:
         few = self.few = self.known.sample(self.values.n, self.seed)
-        self.first = {name: getattr(self.values, name) for name in (*self.live, "batch_size")}
-        self.first |= {"solver": "sgd", "epochs": WITHOUT_END, "anneal": False}
-        self.first["random_state"] = self.seed
-        self.model, self.flat = SoftmaxRegression(**self.first), SoftmaxRegression(**self.first)
+        first = {name: getattr(self.values, name) for name in (*self.live, "batch_size")}
+        first |= {"solver": "sgd", "random_state": self.seed}
         self.points = self.pca.transform(few.X)
-        self.steps = zip(
-            self.model.fit_steps(few.X, few.y), self.flat.fit_steps(self.points, few.y), strict=True
-        )
-        self.changes: dict[int, dict[str, Any]] = {}
+        self.runs = [Steering(SoftmaxRegression, (X, few.y), **first) for X in (few.X, self.points)]
+        self.model, self.flat = (run.model for run in self.runs)
         self.history: list[tuple[int, float, float]] = []
 
-    def training(self) -> Iterator[Step]:
-        for step in range(WITHOUT_END):
-            now = {name: getattr(self.values, name) for name in self.live}
-            if moved := {name: v for name, v in now.items() if v != getattr(self.model, name)}:
-                self.changes[step] = moved
-                self.model.set_params(**moved)
-                self.flat.set_params(**moved)
+    def training(self) -> Iterator[list[Step]]:
+        for step in count():
             if not self.history or step > 1.03 * self.history[-1][0]:
                 scores = (self.model.score(part.X, part.y) for part in (self.few, self.unseen))
                 self.history.append((step, next(scores), next(scores)))
-            yield next(self.steps)[0]
+            yield [run.step(self.values, self.live) for run in self.runs]
 
     def draw(self) -> Pictures:
         names = [self.few.class_names[k] for k in self.model.classes_]
@@ -102,13 +93,8 @@ class SoftmaxLab(LabelledLab):
         return f"Step {self.steps_taken:,}" if self.steps_taken else "Untrained: press Play"
 
     def code(self) -> str:
-        return (
-            f"few = train[train.y >= 0].sample({self.values.n}, seed={self.seed})\n"
-            f"model = {call('SoftmaxRegression', self.first)}\n"
-            f"steps = model.fit_steps(few.X, few.y)\nmoves = {self.changes!r}\n"
-            f"for step in range({self.steps_taken}):\n"
-            "    model.set_params(**moves.get(step, {}))\n    next(steps)\n"
-        )
+        few = f"few = train[train.y >= 0].sample({self.values.n}, seed={self.seed})\n"
+        return few + self.runs[0].code("few.X, few.y")
 
 
 KINDS = {"pixels": "Pixels", "code": "Sparse code", "outputs": "SAESR"}

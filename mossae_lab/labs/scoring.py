@@ -1,5 +1,6 @@
 """Labs that score methods on labelled images, among them a race through ``compare``."""
 
+import time
 from collections.abc import Iterator
 from typing import ClassVar
 
@@ -9,8 +10,10 @@ import pandas as pd
 from mossae_lab.experiments.comparison import compare
 from mossae_lab.experiments.method import Method
 from mossae_lab.labs.controls import choice, slider
-from mossae_lab.labs.frame import Lab, Pictures, remembered
+from mossae_lab.labs.frame import Lab
+from mossae_lab.labs.panel import Pictures
 from mossae_lab.plots import comparisons
+from mossae_lab.progress import progress, quietly
 
 TIMES = {
     "both steps": "total_time",
@@ -36,6 +39,10 @@ class LabelledLab(Lab):
     )
 
 
+def _given(parts: tuple, seed: int) -> tuple:
+    return parts
+
+
 class RaceLab(LabelledLab):
     """Untuned methods on one split. Finished rows come from the comparison's cache."""
 
@@ -50,19 +57,30 @@ class RaceLab(LabelledLab):
             "time": choice("time of", TIMES, "total_time"),
         }
 
-    @remembered
-    def results(self, n: int, lineup: int) -> pd.DataFrame:
-        parts = {"": (self.known.sample(n, self.seed), self.unseen)}
-        methods = self.lineups()[lineup]
-        table = compare(methods, parts, [self.seed], split=lambda parts, _: parts, budget=0)
-        return table.assign(total_time=table.reduction_time + table.classification_time)
+    def prepare(self) -> None:
+        super().prepare()
+        self.methods = self.lineups()
+        self.results: dict[tuple[int, int, str], pd.DataFrame] = {}
 
     def draw(self) -> Iterator[Pictures]:
-        n, tables = min(self.values.n, len(self.known)), []
-        for lineup in range(len(self.lineups())):
-            tables.append(self.results(n, lineup))
-            self.table = pd.concat(tables)
-            yield self.pictures()
+        """Results appear as they come in. The first method is the slowest, so it runs last."""
+        n, names, shown = min(self.values.n, len(self.known)), list(self.methods[0]), 0.0
+        parts = {"": (self.known.sample(n, self.seed), self.unseen)}
+        heats = [(n, i, name) for name in names[1:] + names[:1] for i in range(len(self.methods))]
+        for done, heat in enumerate(progress(heats, "Racing", len(heats)), 1):
+            if is_new := heat not in self.results:
+                _, i, name = heat
+                method = {name: self.methods[i][name]}
+                with quietly():
+                    self.results[heat] = compare(method, parts, [self.seed], split=_given, budget=0)
+            if done == len(heats) or (is_new and time.monotonic() > shown + 0.4):
+                table = pd.concat([self.results[heat] for heat in heats[:done]], ignore_index=True)
+                self.table = table.assign(
+                    method=pd.Categorical(table.method, names),  # which fixes their colours
+                    total_time=table.reduction_time + table.classification_time,
+                )
+                yield self.pictures()
+                shown = time.monotonic()
 
     def pictures(self) -> Pictures:
         raise NotImplementedError

@@ -6,8 +6,8 @@ import ipywidgets as w
 import numpy as np
 
 from mossae_lab.labs.controls import choice, slider
-from mossae_lab.labs.frame import Pictures
 from mossae_lab.labs.live_model import LiveModelLab
+from mossae_lab.labs.panel import Pictures
 from mossae_lab.maths.losses import sparsity_penalty, squared_error, weight_penalty
 from mossae_lab.maths.whitening import whiten_patches
 from mossae_lab.models.autoencoder import SparseAutoencoder

@@ -1,18 +1,18 @@
 """Lesson 03: a stack built layer by layer, and what pre-training is worth."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import ipywidgets as w
 import numpy as np
 
 from mossae_lab.labs.controls import choice, slider
-from mossae_lab.labs.frame import Lab, Pictures, remembered
-from mossae_lab.labs.panel import Pointer
+from mossae_lab.labs.frame import Lab, remembered
+from mossae_lab.labs.panel import Pictures, Pointer
 from mossae_lab.models.stacked import StackedSparseAutoencoder
 from mossae_lab.models.stacked_classifier import StackedAutoencoderClassifier
 from mossae_lab.models.training import Step
 from mossae_lab.plots import charts, images
-from mossae_lab.progress import progress
 
 SHAPES = {"100, 49, 25": (100, 49, 25), "64, 25, 9": (64, 25, 9), "49, 16, 4": (49, 16, 4)}
 LAYERS = ("layer1", "layer2", "layer3")
@@ -145,36 +145,36 @@ class LabelsLab(Lab):
             (100, 64), epochs=0, noise=noise, batch_size=32, random_state=self.seed
         )
 
-    @remembered
-    def accuracies(self, pool: int | None, noise: float, draw_number: int) -> tuple[list, list]:
-        """Numbers of labels, and the accuracy with each. With no pool there is no pre-training."""
-        stack = self.stack(pool, noise) if pool else None
-        scores = {}
-        for k in progress(self.per_class, "Fine-tuning", len(self.per_class)):
-            few = self.train.split(per_class=k, seed=draw_number)[0]
-            if (n := int((few.y >= 0).sum())) not in scores:
-                model = self.classifier(noise).fit(few.X, few.y, stack=stack)
-                scores[n] = model.score(self.test.X, self.test.y)
-        return [*scores], [*scores.values()]
+    def prepare(self) -> None:
+        self.scores: dict[tuple, float] = {}
 
-    def draw(self) -> Pictures:
+    def draw(self) -> Iterator[Pictures]:
+        """Each point appears as soon as its network is trained."""
         v = self.values
         if not ((self.train.y >= 0).any() and (self.test.y >= 0).any()):
-            return {"accuracy": "This lab needs two or more labelled images a class.", "given": ""}
-        self.curves = {
-            "pre-trained without labels": self.accuracies(v.pool, v.noise, v.draw_number),
-            "from random weights": self.accuracies(None, v.noise, v.draw_number),
-        }
-        look = {
-            "xaxis": {"type": "log", "tickvals": self.curves["from random weights"][0]},
-            "yaxis_tickformat": ".0%",
-        }
-        few = self.train.split(per_class=3, seed=v.draw_number)[0]
-        order = np.argsort(few.y, kind="stable")
-        return {
-            "accuracy": charts.lines(self.curves, "labelled images", "accuracy", True, **look),
-            "given": images.sheet(few.images[order[few.y[order] >= 0][:36]], 3),
-        }
+            yield {"accuracy": "This lab needs two or more labelled images a class.", "given": ""}
+            return
+        parts = [self.train.split(per_class=k, seed=v.draw_number)[0] for k in self.per_class]
+        by_size = {int((few.y >= 0).sum()): few for few in parts}
+        order = np.argsort(parts[1].y, kind="stable")
+        yield {"given": images.sheet(parts[1].images[order[parts[1].y[order] >= 0][:36]], 3)}
+        pools = {"pre-trained without labels": v.pool, "from random weights": None}
+        self.curves: dict[str, tuple[list, list]] = {name: ([], []) for name in pools}
+        for name, (n, few) in product(reversed(pools), by_size.items()):
+            if (key := (pools[name], v.noise, v.draw_number, n)) not in self.scores:
+                yield self.chart(list(by_size))
+                stack = self.stack(v.pool, v.noise) if pools[name] else None
+                model = self.classifier(v.noise).fit(few.X, few.y, stack=stack)
+                self.scores[key] = model.score(self.test.X, self.test.y)
+            self.curves[name][0].append(n)
+            self.curves[name][1].append(self.scores[key])
+        yield self.chart(list(by_size))
+
+    def chart(self, sizes: list[int]) -> Pictures:
+        across: dict = {"type": "log", "tickvals": sizes}
+        across["range"] = np.log10([0.8 * sizes[0], 1.25 * sizes[-1]])
+        look: dict = {"xaxis": across, "yaxis_tickformat": ".0%", "showlegend": True}
+        return {"accuracy": charts.lines(self.curves, "labelled images", "accuracy", True, **look)}
 
     def status(self) -> str:
         return "One draw of labels is one experiment: try several before you believe a gap"

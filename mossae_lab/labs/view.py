@@ -1,9 +1,12 @@
 """The widgets of the lab frame and where they stand. What they do is in ``frame``."""
 
+import math
+import os
 import traceback
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from html import escape
 from pathlib import Path
+from typing import Any
 
 import ipywidgets as w
 
@@ -29,6 +32,7 @@ class View(w.Box):
         datasets: Sequence[str],
         trains: bool,
     ):
+        self.controls, self.datasets, self.source, self._is_moving = controls, datasets, "", False
         self.play = w.Button(description="Play", icon="play", button_style="primary")
         self.step = w.Button(description="Step", icon="step-forward")
         self.reset = w.Button(description="Reset", icon="undo")
@@ -67,9 +71,48 @@ class View(w.Box):
         )
         self.add_class("ml-lab")
 
+    def values(self) -> dict[str, Any]:
+        return {name: c.value for name, c in self.controls.items() if not isinstance(c, w.Button)}
+
+    def move(self, values: Mapping[str, Any]) -> None:
+        """Set controls, and the "dataset", without passing for the reader."""
+        self._is_moving = True
+        try:
+            for name, value in values.items():
+                if name != "dataset":
+                    self.controls[name].value = value
+                    continue
+                self.source = os.fspath(value)
+                self.picker.options = list(dict.fromkeys([*self.datasets, self.source]))
+                self.picker.value, self.path.value = self.source, ""
+        finally:
+            self._is_moving = False
+
+    def on_move(self, callback: Callable[[], None]) -> None:
+        """Call back whenever the reader moves a control or names other data."""
+
+        def on_control(_: Any) -> None:
+            if not self._is_moving:
+                callback()
+
+        def on_source(change: Any) -> None:
+            # A file manager's "copy as path" adds quotes.
+            if not self._is_moving and (source := change.new.strip().strip('"')):
+                self.move({"dataset": source})
+                callback()
+
+        for name in self.values():
+            self.controls[name].observe(on_control, "value")
+        self.picker.observe(on_source, "value")
+        self.path.observe(on_source, "value")
+
+    def list_code(self, code: str) -> None:
+        self.code.value = code and f"<pre>{escape(code)}</pre>"
+
     def say(self, text: str, fraction: float | None = None) -> None:
-        bar = "" if fraction is None else f'<progress value="{fraction:.2f}"></progress> '
-        self.status.value = bar + escape(text)
+        """With a ``fraction``, a bar comes first. NaN is for work of unknown length."""
+        value = "" if fraction is None or math.isnan(fraction) else f' value="{fraction:.2f}"'
+        self.status.value = f"<progress{value}></progress> " * (fraction is not None) + escape(text)
 
     def show_playing(self, playing: bool) -> None:
         self.play.description, self.play.icon = ("Pause", "pause") if playing else ("Play", "play")

@@ -6,9 +6,12 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
+from PIL import ImageColor
 
-from mossae_lab.plots.theme import BLUE, GREY, ORANGE, figure, plain, style
+from mossae_lab.plots.images import data_uri
+from mossae_lab.plots.theme import BLUE, COLOURS, GREY, ORANGE, figure, plain, style
 
+_RGB = np.array([ImageColor.getrgb(colour) for colour in COLOURS], np.uint8)
 DASHES = ("solid", "dash", "dot", "dashdot")
 
 
@@ -94,3 +97,16 @@ def class_map(
         )
     legend = {"orientation": "v", "x": 1, "yanchor": "top", "itemsizing": "constant"}
     return figure(traces, x, y, **{"legend": legend, **look})
+
+
+def backdrop(classes: np.ndarray, opacity: ArrayLike, x: Sequence, y: Sequence) -> dict[str, Any]:
+    """A square of pixels in their classes' colours, from the top left, that fills two ranges.
+
+    It is one of a layout's ``images``, which the browser paints far sooner than a heatmap.
+    """
+    side = round(len(classes) ** 0.5)
+    pixels = np.empty((len(classes), 4), np.uint8)
+    pixels[:, :3], pixels[:, 3] = _RGB[classes % len(_RGB)], opacity
+    place = {"x": x[0], "y": y[1], "sizex": x[1] - x[0], "sizey": y[1] - y[0]}
+    look = {"xref": "x", "yref": "y", "sizing": "stretch", "layer": "below"}
+    return {"source": data_uri(pixels.reshape(side, side, 4)), **place, **look}

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from mossae_lab.plots.charts import class_map
+from mossae_lab.plots.charts import backdrop, class_map
 from mossae_lab.plots.theme import BLUE, ORANGE, figure, plain, style
 
 
@@ -67,7 +67,7 @@ def accuracy_against(table: pd.DataFrame, column: str, x: str, **look: Any) -> g
             "marker": style(i) | {"size": 9 if len(rows) > 1 else 14},
             "line": {"width": 1.5},
         }
-        for i, (name, rows) in enumerate(table.groupby("method", sort=False))
+        for i, (name, rows) in enumerate(table.groupby("method", observed=False))
     ]
     across = {"type": "log", "dtick": "D2", "minorloglabels": "complete", "tickformat": "~g"}
     return figure(traces, x, "accuracy", xaxis=across, yaxis_tickformat=".0%", **look)
@@ -81,19 +81,9 @@ def decision_map(
     **look: Any,
 ) -> go.Figure:
     """Two principal components by class, over the colour of what ``predict`` answers there."""
-    margin, c = np.ptp(points, axis=0) / 20, len(class_names)
-    xs, ys = np.linspace(points.min(axis=0) - margin, points.max(axis=0) + margin, 140).T
-    answers = predict(np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2))
-    ranges = {"xaxis_range": xs[[0, -1]], "yaxis_range": ys[[0, -1]]}
-    chart = class_map(points, labels, class_names, "first component", "second", **ranges | look)
-    return chart.add_heatmap(
-        x=xs,
-        y=ys,
-        z=answers.reshape(len(ys), len(xs)).astype(np.min_scalar_type(c)),
-        zmin=-0.5,
-        zmax=c - 0.5,
-        colorscale=[[(k + edge) / c, style(k)["color"]] for k in range(c) for edge in (0, 1)],
-        showscale=False,
-        opacity=0.25,
-        hoverinfo="skip",
-    )
+    margin = np.ptp(points, axis=0) / 20
+    x, y = np.transpose([points.min(axis=0) - margin, points.max(axis=0) + margin]).tolist()
+    places = np.meshgrid(np.linspace(x[0], x[1], 200), np.linspace(y[1], y[0], 200))
+    image = backdrop(predict(np.stack(places, axis=-1).reshape(-1, 2)), 64, x, y)
+    look = {"xaxis_range": x, "yaxis_range": y, "images": [image]} | look
+    return class_map(points, labels, class_names, "first component", "second component", **look)

@@ -5,12 +5,9 @@ from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
-from PIL import ImageColor
 
-from mossae_lab.plots.images import data_uri
-from mossae_lab.plots.theme import COLOURS, RED, SEQUENTIAL, figure, style
-
-_RGB = np.array([ImageColor.getrgb(colour) for colour in COLOURS], np.uint8)
+from mossae_lab.plots.charts import backdrop
+from mossae_lab.plots.theme import RED, SEQUENTIAL, figure, style
 
 
 def plane(reach: float, side: int) -> np.ndarray:
@@ -26,14 +23,10 @@ def regions(
 
     With ``fade``, a narrow win is pale. Where every score is zero, the plane is blank.
     """
-    side = round(len(scores) ** 0.5)
     ranked = np.sort(scores, axis=1)
     lead = (ranked[:, -1] - ranked[:, -2]).clip(0, 1) if fade else 0.6
     opacity = (30 + 110 * lead) * scores.any(axis=1)
-    pixels = np.column_stack([_RGB[scores.argmax(axis=1)], opacity.astype(np.uint8)])
-    backdrop = {"source": data_uri(pixels.reshape(side, side, 4)), "layer": "below"}
-    backdrop |= {"xref": "x", "yref": "y", "sizing": "stretch"}
-    box = {"x": -reach, "y": reach, "sizex": 2 * reach, "sizey": 2 * reach}
+    image = backdrop(scores.argmax(axis=1), opacity, (-reach, reach), (-reach, reach))
     dot = {
         "size": 8 if reach < 5 else 4,
         "line": {"color": "white", "width": 1 if reach < 5 else 0},
@@ -43,7 +36,7 @@ def regions(
         for c in range(scores.shape[1])
     ]
     axis = {"range": [-reach, reach], "showgrid": False, "constrain": "domain"}
-    axes: Any = {"xaxis": axis, "yaxis": axis | {"scaleanchor": "x"}, "images": [backdrop | box]}
+    axes: Any = {"xaxis": axis, "yaxis": axis | {"scaleanchor": "x"}, "images": [image]}
     return figure(traces, "x₁", "x₂", showlegend=False, hovermode=False, **axes | look)
 
 

@@ -1,6 +1,7 @@
 import threading
 import time
 
+import ipywidgets as w
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -75,7 +76,7 @@ def test_play_after_the_end_starts_again(lab):
 
 def test_play_restarts_even_if_a_frame_comes_before_its_job(lab):
     lab.advance(2000).playing = True
-    lab._frame()
+    lab.engine.frame()
     assert lab.playing and lab.steps_taken == 1
 
 
@@ -144,6 +145,26 @@ def test_slow_stale_work_gives_way_and_results_are_remembered():
         lab.widgets["a"].value = a
     lab.wait().set(a=1)
     assert finished == [1, 49]
+    lab.close()
+
+
+def test_a_slow_button_shows_that_it_works_and_no_control_cuts_it_short():
+    release, saved = threading.Event(), []
+
+    class Saver(Counter):
+        def controls(self):
+            return super().controls() | {"save": w.Button()}
+
+        def save(self):
+            release.wait(60)
+            saved.extend(progress(range(3), "Saving", 3))
+
+    lab = Saver(n_train=20)
+    lab.widgets["save"].click()
+    until(lambda: "<progress>" in lab.view.status.value)
+    lab.widgets["a"].value = 2
+    release.set()
+    assert "<progress" not in lab.wait().view.status.value and saved == [0, 1, 2]
     lab.close()
 
 

@@ -25,9 +25,9 @@ def test_a_click_labels_and_a_second_takes_it_back(lab):
 
 def test_a_queued_click_keeps_its_image_and_its_class(lab):
     name, release = lab.set(brush="1").given.names[lab.queue[0]], threading.Event()
-    lab._submit(release.wait)
+    lab.engine.submit(release.wait)
     lab.widgets["turn_page"].click()
-    lab._on_point("page", Pointer(index=0))
+    lab.on_point("page", Pointer(index=0))
     lab.brush.value = "2"
     release.set()
     assert lab.wait().book.read() == {name: "1"}

@@ -123,3 +123,21 @@ def test_a_lab_works_when_its_script_loads_too_late_for_anywidget(server):
         lab = notebook.run_all().lab()
         lab.drag("sparsity_target", 1.0)
         expect(lab.panel("activity")).to_contain_text("ρ = 0.5")
+
+
+def test_the_keyboard_moves_a_slider_and_points_at_a_chart_and_at_a_sheet(server):
+    cells = (
+        "from mossae_lab.labs.kernel_elm import BoundaryLab\nBoundaryLab()",
+        "from mossae_lab.labs.stacked import StackLab\nStackLab('digits', n_train=200)",
+    )
+    with server.open(write_notebook(server.folder / "keys.ipynb", *cells).name) as notebook:
+        lab, keyboard = notebook.run_all().lab(), notebook.page.keyboard
+        lab.control("scale").locator(".noUi-handle").press("ArrowRight")
+        expect(lab.control("scale").locator(".widget-readout")).to_have_text("2")
+        lab.control("undo").focus()
+        for key in ("Tab", "ArrowRight", "ArrowUp", "Enter"):
+            keyboard.press(key)
+        expect(lab.status).to_contain_text("41 points")
+        lab = notebook.lab(1)
+        lab.panel("layer2").press("Enter")
+        expect(lab.box).to_contain_text("Favourites of layer 2, unit 25")

@@ -1,0 +1,118 @@
+"""Second answers, written from each lesson's words alone: the checks must accept other routes."""
+
+import math
+from functools import reduce
+
+import numpy as np
+import pytest
+
+from mossae_lab.maths.activations import sigmoid, softmax
+from tests.exercises.test_every_exercise import EXERCISES
+
+
+def through(x, layers):
+    return reduce(lambda a, layer: sigmoid(a @ layer[0] + layer[1]), layers, x)
+
+
+def penalty(h, rho, beta):
+    terms = (rho * math.log(rho / q) + (1 - rho) * math.log((1 - rho) / (1 - q)) for q in h.mean(0))
+    return beta * sum(terms)
+
+
+def hidden_delta(h, delta2, W2, rho, beta):
+    q = h.mean(0)
+    return (delta2 @ W2.T + beta / len(h) * ((1 - rho) / (1 - q) - rho / q)) * h * (1 - h)
+
+
+def out_of_fold(X, y, folds, fit_predict):
+    return [fit_predict(X[folds != f], y[folds != f], X[[i]])[0] for i, f in enumerate(folds)]
+
+
+def left_out_scores(K, T, C):
+    def refit(i):
+        rest = np.arange(len(K)) != i
+        return K[i, rest] @ np.linalg.solve(K[rest][:, rest] + np.eye(len(K) - 1) / C, T[rest])
+
+    return np.array([refit(i) for i in range(len(K))])
+
+
+def weighted_sums(image, kernel):
+    p = len(kernel)
+    rows, columns = (range(side - p + 1) for side in image.shape)
+    return [[np.sum(image[i : i + p, j : j + p] * kernel) for j in columns] for i in rows]
+
+
+ANSWERS = {
+    "start_here.to_rows": lambda images: np.array([image.ravel() / 255 for image in images]),
+    "start_here.nearest_label": lambda x, X, y: y[np.linalg.norm(X - x, axis=1).argmin()],
+    "autoencoder.rebuild": lambda x, W1, b1, W2, b2: through(x, [(W1, b1), (W2, b2)]),
+    "autoencoder.loss": lambda x_hat, x: np.mean(np.linalg.norm(x_hat - x, axis=1) ** 2) / 2,
+    "autoencoder.decoder_gradient": lambda x, h, out: h.T @ ((out - x) / len(x) * (out - out**2)),
+    "autoencoder.encoder_gradient": lambda x, h, delta2, W2: x.T @ (delta2 @ W2.T * (h - h**2)),
+    "sparse.penalty": penalty,
+    "sparse.hidden_delta": hidden_delta,
+    "sparse.count_dead": lambda h, threshold: sum(all(unit < threshold) for unit in h.T),
+    "stacked.deepest_code": through,
+    "stacked.decode": lambda code, decoders: through(code, decoders[::-1]),
+    "stacked.keep_labels": lambda y, k: [c if sum(y[:i] == c) < k else -1 for i, c in enumerate(y)],
+    "fusion.fuse": lambda codes, layers: np.concatenate([codes[i - 1] for i in layers], axis=1),
+    "fusion.standardise": lambda train, test: (test - train.mean(0)) / train.var(0).sum() ** 0.5,
+    "fusion.gaussian_kernel": lambda A, B, gamma: [
+        [math.exp(-gamma * math.dist(a, b) ** 2) for b in B] for a in A
+    ],
+    "saesr.probabilities": lambda z: np.exp(z - np.logaddexp.reduce(z, axis=1, keepdims=True)),
+    "saesr.gradient": lambda X, y, W, b, lam: (
+        X.T @ (softmax(X @ W + b) - np.eye(len(b))[y]) / len(X) + lam * W
+    ),
+    "saesr.out_of_fold": out_of_fold,
+    "kernel_elm.output_weights": lambda H, T, C: (
+        np.linalg.inv(H.T @ H + np.eye(H.shape[1]) / C) @ H.T @ T
+    ),
+    "kernel_elm.wavelet": lambda x, y, a: math.prod(
+        math.cos(1.75 * u) * math.exp(-u * u / 2) for u in (x - y) / a
+    ),
+    "kernel_elm.left_out_scores": left_out_scores,
+    "retrieval.root_histogram": lambda bins, n: [np.mean(bins == b) ** 0.5 for b in range(n)],
+    "retrieval.nearest": lambda query, X, k: sorted(
+        range(len(X)), key=lambda i: math.dist(X[i], query)
+    )[:k],
+    "retrieval.average_precision": lambda relevant: np.mean(
+        [np.mean(relevant[: rank + 1]) for rank in np.flatnonzero(relevant)]
+    ),
+    "cotraining.agreed": lambda votes: [
+        a if a in (b, c) else b if b == c else -1 for a, b, c in votes.T
+    ],
+    "cotraining.error_when_unanimous": lambda votes, truth: np.mean(
+        [a != t for a, b, c, t in zip(*votes, truth, strict=True) if a == b == c]
+    ),
+    "cotraining.surest": lambda labels, sure, quota: [
+        np.sum(sure[labels == c] > s) < quota for c, s in zip(labels, sure, strict=True)
+    ],
+    "patches.weighted_sums": weighted_sums,
+    "patches.box_pool": lambda a, g: [
+        [block.mean() ** 0.5 for block in np.hsplit(band, g)] for band in np.vsplit(a, g)
+    ],
+    "patches.fuse": lambda *layers: np.hstack([F / F.var(0).sum() ** 0.5 for F in layers]),
+    "own_images.most_doubtful": lambda P: np.argmin([np.diff(sorted(p))[-1] for p in P]),
+    "own_images.labels_needed": lambda p, width: next(
+        n for n in range(1, 10**6) if 1.96 * math.sqrt(p * (1 - p) / n) <= width
+    ),
+    "own_images.balanced_accuracy": lambda y, guess: np.mean(
+        [np.mean(guess[y == c] == c) for c in set(y)]
+    ),
+    "claims.standard_error": lambda ours, theirs, n_train, n_test: (
+        np.std(ours - theirs, ddof=1) * math.sqrt(1 / len(ours) + n_test / n_train)
+    ),
+    "claims.judge": lambda low, high, least, most: (
+        1 if least < low and high < most else -1 if high < least or low > most else 0
+    ),
+    "claims.honest_score": lambda validation, test: np.mean(
+        [scores[choice.argmax()] for choice, scores in zip(validation, test, strict=True)]
+    ),
+}
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_a_second_answer_passes(name):
+    verdict = EXERCISES[name].check(ANSWERS[name])
+    assert verdict.passed, verdict
