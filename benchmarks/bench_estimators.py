@@ -1,6 +1,7 @@
 """Every estimator's fit, and then its use on 1,000 new rows, over sizes, precisions and threads."""
 
 import statistics
+import warnings
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -34,7 +35,7 @@ CASES = [
     (60_000, 784, "float32", 2),
 ]
 SQUARE_ROWS = 5000  # past which a peer that holds an n × n matrix does not run
-SLACK = 0.04  # two standard errors of an accuracy on 156 drawings are about 0.07
+SLACK = 0.04  # about one standard error of an accuracy on the 156 test drawings
 
 
 class Case:
@@ -291,7 +292,7 @@ CONTESTS = {
 
 
 def cell(runs, check):
-    """Our time and the ratio, and each side's result. A failed check takes the ratio's place."""
+    """Our time and the ratio, and each side's result."""
     if len(runs) == 1:
         seconds, result = timed(*runs)
         return duration(seconds), [result]
@@ -299,13 +300,10 @@ def cell(runs, check):
 
     def keep(*both):
         results.extend(both)
-        try:
-            return "" if check is None else check(*both) and ""
-        except AssertionError as error:
-            return f"**worse result** {error}"
+        return check and check(*both)
 
-    race = take_turns(*runs, keep, longest=5)
-    return f"{duration(statistics.median(race.ours))}, {race}{race.agreement}", results
+    race = take_turns(*runs, keep, longest=8)
+    return f"{duration(statistics.median(race.ours))}, {race}", results
 
 
 def cells(contest):
@@ -326,6 +324,6 @@ def rows(options):
         peer, contest = CONTESTS[name]
         fits, uses = {"": f"`{name}` fit", "Peer": peer}, {"": "then use", "Peer": ""}
         for heading, (case, count) in cases.items():
-            with peers.threads(count):
+            with peers.threads(count), warnings.catch_warnings(action="ignore"):
                 fits[heading], uses[heading] = cells(contest(case))
         yield from (Line(fits), Line(uses))

@@ -40,20 +40,20 @@ STOPWATCH = """box => {
             if (!watch.first.has(target)) watch.first.set(target, watch.last);
     })).observe(box, {subtree: true, attributeFilter: ["data-painted"]});
 }"""
-PATIENCE_MS, STILL_MS = 1000, 250
+PATIENCE_MS, STILL_MS = 600, 200
 AT_THE_END = "e => parseFloat(e.ariaValueNow) === 0 || e.selectedIndex === e.length - 1"
 PEAK_MEMORY = "import resource; print(resource.getrusage(0).ru_maxrss // 1024)"
 
 
 def latencies(lab):
-    """Milliseconds to the first and the last picture, for a move of each control and back."""
+    """For a move of each control and back: ms until each panel answers, and until the end."""
 
     def answer(action, *arguments):
         action(*arguments)
         with suppress(TimeoutError):  # some moves change no picture
             lab.page.wait_for_function("watch.first.size", timeout=PATIENCE_MS)
         lab.settle(STILL_MS)  # which waits for as long as a progress bar shows
-        first, last = lab.page.evaluate("[Math.min(...watch.first.values()), watch.last]")
+        first, last = lab.page.evaluate("[Math.max(...watch.first.values()), watch.last]")
         return [(first, last)] if lab.page.evaluate("watch.first.size") else []
 
     found = {}
@@ -117,13 +117,13 @@ def lesson_lines(notebook, name):
     for lab, start, shown in zip(notebook.labs(), began, meter["shown"], strict=True):
         lab.box.evaluate(STOPWATCH)
         times = latencies(lab)
-        lasts = [last / 1000 for moves in times.values() for _, last in moves]
+        firsts = [first / 1000 for moves in times.values() for first, _ in moves]
         yield Line(
             {
                 "Lesson: Run All, peak": whole,
                 "Lab": lab.box.locator(".ml-title").inner_text().strip(),
                 "Shows after": f"{shown - start:.1f} s",
-                "Median": duration(statistics.median(lasts)),
+                "Median": duration(statistics.median(firsts)),
                 "Each control, ms": ", ".join(map(slower_move, times, times.values())),
                 "Play; Pause": playing(lab),
             }

@@ -12,7 +12,6 @@ from typing import Any
 # Idle BLAS and OpenMP threads spin for a while, and would steal time from the other side.
 SETTLE_SECONDS = 0.15
 SHORTEST_SECONDS = 0.05  # a quicker call is repeated, and its mean time taken
-LONGEST_SECONDS = 12  # a race that has taken this long is not repeated again
 
 
 @dataclass
@@ -59,10 +58,15 @@ def take_turns(
     theirs: Callable[[], Any],
     check: Callable[[Any, Any], str],
     repeats: int = 3,
-    longest: float = LONGEST_SECONDS,
+    longest: float = 60,
 ) -> Race:
-    """``check(our_result, their_result)`` asserts that ours is as good, and says how good."""
-    turns = []
+    """``check(our_result, their_result)`` asserts that ours is as good, and says how good.
+
+    A race that has taken ``longest`` seconds is not repeated again.
+    """
+    turns = [(timed(ours), timed(theirs))]
+    if turns[0][0][0] + turns[0][1][0] < 1.5:  # a first call may pay for imports
+        turns.clear()
     while len(turns) < repeats and sum(a + b for (a, _), (b, _) in turns) < longest:
         turns.append((timed(ours), timed(theirs)))
     (_, mine), (_, peers) = turns[-1]
@@ -71,7 +75,7 @@ def take_turns(
 
 def race(work, ours, peer, theirs, *, check, goal=None, repeats=3) -> Line:
     """``take_turns``, as a line of the usual table."""
-    result = take_turns(ours, theirs, check, repeats, longest=60)
+    result = take_turns(ours, theirs, check, repeats)
     missed = goal and statistics.median(result.ratios) < goal
     return Line(
         {

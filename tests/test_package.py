@@ -66,7 +66,7 @@ sys.addaudithook(refuse)
 
 
 @pytest.mark.parametrize("route", ["wheel", "git"])
-def test_installed_outside_the_checkout_it_runs_a_lesson_offline(route, tmp_path):
+def test_installed_outside_the_checkout_it_runs_the_lessons_offline(route, tmp_path):
     def run(*command, **options):
         subprocess.run(list(map(str, command)), check=True, **{"cwd": tmp_path} | options)
 
@@ -99,4 +99,5 @@ def test_installed_outside_the_checkout_it_runs_a_lesson_offline(route, tmp_path
     installed = {path.name for path in (site / "mossae_lab").rglob("*")}
     shipped = [*lessons(), *ROOT.glob("data/*.npz"), *ROOT.glob("mossae_lab/*/*.*")]
     assert {path.name for path in shipped} <= installed
-    run(python.with_name("mossae-lab"), "run", "0", "-p", "n_train", "100")
+    chosen = [] if route == "wheel" else ["0"]
+    run(python.with_name("mossae-lab"), "run", *chosen, "-p", "n_train", "100")

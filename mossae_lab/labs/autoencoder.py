@@ -43,7 +43,7 @@ class TrainingLab(LiveModelLab):
         return {
             "learning_rate": slider("η  learning rate", RATES, 0.01),
             "n_hidden": slider("k  units (restarts)", SIZES, 25),
-            "activation": choice("units (restarts)", ("sigmoid", "linear"), "sigmoid"),
+            "activation": choice("activation (restarts)", ("sigmoid", "linear"), "sigmoid"),
             "solver": choice("optimiser (restarts)", {"Adam": "adam", "SGD": "sgd"}, "adam"),
         }
 

@@ -40,8 +40,8 @@ HEADLINES = {
 
 class TrialLab(Lab):
     title = "Claims on trial"
-    panels = {"docket": "Click a claim", "claim": "", "evidence": "The evidence"}
-    grid, columns, rows = "docket claim / docket evidence", "280px 1fr", "84px 1fr"
+    panels = {"docket": "Click a claim to test it", "claim": "", "evidence": "The evidence"}
+    grid, columns, rows = "docket claim / docket evidence", "200px 1fr", "84px 1fr"
     listens = {"docket": "click"}
     default_dataset = "digits"  # on this, each claim gets the bundled set that suits it
     presets = {
@@ -51,7 +51,7 @@ class TrialLab(Lab):
         "Few labels of many": {"claim": "cotraining-few"},
         "Few labels of few": {"claim": "cotraining-few", "images": 100},
     }
-    opening = ("kelm-far", "kelm-plain", "mossae-linear")
+    opening: tuple[str, ...] = ("kelm-far", "kelm-plain", "mossae-linear")
 
     def controls(self) -> dict[str, w.Widget]:
         self.findings: dict[tuple, Finding] = {}
@@ -61,6 +61,13 @@ class TrialLab(Lab):
             "images": slider("images, at most", (100, 300, 1000, 3000), 1000),
             "budget": slider("settings to try", (0, 3, 12), 12),
         }
+
+    def prepare(self) -> None:
+        if not self.findings and self.view.source != self.default_dataset:
+            # On photos the autoencoder's trial takes a minute, so it waits to be asked for.
+            self.opening = (*self.opening[:-1], "kelm-elm")
+            self.values.claim = self.opening[-1]
+            self.view.move({"claim": self.values.claim})
 
     def arguments(self) -> dict[str, Any]:
         v = self.values

@@ -94,6 +94,11 @@ class Lab:
         """Lines that reproduce the current state, given ``ml``, ``train`` and ``test``."""
         raise NotImplementedError
 
+    @property
+    def held_out(self) -> Dataset:
+        """The test images, or the training images of a set that is too small to have any."""
+        return self.test if len(self.test) else self.train
+
     def as_images(self, rows: np.ndarray) -> np.ndarray:
         return rows.reshape(-1, *self.train.image_shape)
 

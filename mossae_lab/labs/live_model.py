@@ -58,7 +58,7 @@ class LiveModelLab(Lab):
 
     def prepare(self) -> None:
         self.X = self.train.X
-        self.unseen = (self.test if len(self.test) else self.train).sample(256, self.seed)
+        self.unseen = self.held_out.sample(256, self.seed)
         self.X_unseen = self.unseen.X
 
     def start(self) -> None:

@@ -58,6 +58,16 @@ function steer(body, point, hovers) {
   });
 }
 
+// JupyterLab takes a key that is pressed in a list or a slider for a command, such as "cut this cell".
+if (!window.mossaeKeepsKeys) {
+  window.mossaeKeepsKeys = true;
+  document.addEventListener("focusin", ({ target }) => {
+    if (!target.matches?.(".ml-lab :is(select, .noUi-handle)")) return;
+    target.dataset.lmSuppressShortcuts = "true";
+    target.ariaLabel ??= target.closest(".widget-inline-hbox").querySelector("label").textContent;
+  });
+}
+
 function render({ model, el }) {
   el.classList.add("ml-panel");
   el.innerHTML = `<div class="ml-heading"></div>

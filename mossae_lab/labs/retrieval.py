@@ -71,7 +71,7 @@ class SearchLab(PhotoLab):
         self.ask(self.offered, len(self.offered) // 3)
 
     def shuffle(self) -> None:
-        pool = self.test if len(self.test) else self.train
+        pool = self.held_out
         self.offered, self.offers = pool.sample(12, self.seed + self.offers), self.offers + 1
 
     def ask(self, among: Dataset | Hits, row: int) -> None:

@@ -40,7 +40,7 @@ class StackLab(Lab):
         }
 
     def prepare(self) -> None:
-        self.probe = (self.test if len(self.test) else self.train).sample(600, self.seed)
+        self.probe = self.held_out.sample(600, self.seed)
 
     def start(self) -> None:
         epochs = -(-320 // -(-len(self.train) // 128))  # at least 320 steps a stage

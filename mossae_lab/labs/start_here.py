@@ -36,7 +36,7 @@ class DrawLab(Lab):
         }
 
     def prepare(self) -> None:
-        unseen = self.test if len(self.test) else self.train
+        unseen = self.held_out
         self.unseen = unseen[np.random.default_rng(self.seed).permutation(len(unseen))[:200]]
         self.row = 0
         self.classifier = None

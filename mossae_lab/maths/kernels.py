@@ -12,7 +12,7 @@ from mossae_lab.maths.tiles import fill_in_tiles
 MORLET_FREQUENCY = 1.75
 GROUP = 4  # features whose cosines share one matrix product
 FEW = 3  # rows for which that product would cost more to set up than it saves
-NEAR, FAR = 16, 100  # squared lengths past which ‖x‖² + ‖y‖² − 2x·y loses one digit, and two
+FAR = 100  # a squared length past which ‖x‖² + ‖y‖² − 2x·y loses two digits
 
 
 def morlet(u: np.ndarray) -> np.ndarray:
@@ -31,12 +31,8 @@ def polynomial_kernel(X: np.ndarray, Y: np.ndarray, gamma: float, degree: int) -
 
 def gaussian_kernel(X: np.ndarray, Y: np.ndarray, gamma: float) -> np.ndarray:
     """k(x, y) = exp(−γ ‖x − y‖²)"""
-    half_v = None if X is Y else gamma * np.vecdot(Y, Y)
-    if half_v is not None and half_v.max(initial=0) < NEAR:  # then Y needs no centred copy
-        U, V, half_u = X * X.dtype.type(2 * gamma), Y, gamma * np.vecdot(X, X)
-    else:
-        U, V = _centred(X, Y, (2 * gamma) ** 0.5)
-        half_u, half_v = np.vecdot(U, U) / 2, np.vecdot(V, V) / 2
+    U, V = _centred(X, Y, (2 * gamma) ** 0.5)
+    half_u, half_v = np.vecdot(U, U) / 2, np.vecdot(V, V) / 2
 
     def tile(rows: slice, columns: slice) -> np.ndarray:
         # −‖u − v‖²/2 = u·v − ‖u‖²/2 − ‖v‖²/2
@@ -107,7 +103,7 @@ def cosine_terms(U: np.ndarray) -> np.ndarray:
 
 def _centred(X: np.ndarray, Y: np.ndarray, factor: float) -> tuple[np.ndarray, np.ndarray]:
     """Both sets, moved to Y's centre and scaled. Only their differences matter to a kernel."""
-    centre = Y.mean(axis=0)
+    centre = Y[:: len(Y) // 64 + 1].mean(axis=0)  # a rough one serves
     V = Y - centre
     V *= factor
     return (V if X is Y else (X - centre) * X.dtype.type(factor)), V

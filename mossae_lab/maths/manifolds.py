@@ -5,6 +5,8 @@ from scipy.linalg import eigh
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
+from mossae_lab.maths.tiles import slices
+
 BLOCK = 2**22  # distances held at once
 GROUP = 32  # columns that are passed over together if none of them is near
 
@@ -21,8 +23,7 @@ def squared_distances(
 
 def blocks(n: int, width: int) -> list[slice]:
     """Slices of n rows, each small enough for a matrix of that width."""
-    step = max(BLOCK // width, 256)
-    return [slice(start, start + step) for start in range(0, n, step)]
+    return slices(n, max(BLOCK // width, 256))
 
 
 def smallest(values: np.ndarray, k: int) -> np.ndarray:

@@ -14,7 +14,7 @@ def _hands(d: int) -> list[slice]:
     return [slice(i, None, count) for i in range(count)]
 
 
-def random_weights(d: int, k: int, rng: np.random.Generator) -> np.ndarray:
+def shared_weights(d: int, k: int, rng: np.random.Generator) -> np.ndarray:
     """W, (d, k), with entries of mean 0 and variance 1."""
     hands = _hands(d)
     shared = (rng.random((d, -(-k // len(hands))), np.float32) - 0.5) * 12**0.5
@@ -23,7 +23,7 @@ def random_weights(d: int, k: int, rng: np.random.Generator) -> np.ndarray:
 
 
 def hidden_layer(X: np.ndarray, W: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """tanh(X W + b), for a multiple W of ``random_weights``."""
+    """tanh(X W + b), for a multiple W of ``shared_weights``."""
     hands, k = _hands(len(W)), len(b)
     shared = W[:, : -(-k // len(hands))]
     sums = np.empty((len(hands), shared.shape[1], len(X)), W.dtype)

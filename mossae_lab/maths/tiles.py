@@ -75,6 +75,11 @@ def on_all_cores(function: Callable[[Any], T], jobs: Sequence) -> list[T]:
         return list(spread(function, jobs))
 
 
+def slices(n: int, size: int) -> list[slice]:
+    """n rows in blocks of ``size``."""
+    return [slice(start, start + size) for start in range(0, n, size)]
+
+
 def fill_in_tiles(
     out: np.ndarray, tile: Callable[[slice, slice], np.ndarray], side: int, symmetric: bool
 ) -> np.ndarray:

@@ -9,7 +9,7 @@ def zca_matrix(X: np.ndarray, epsilon: float) -> np.ndarray:
     The columns of XZ are uncorrelated, with variance 1, except in directions whose variance was
     below ε times the mean: those are mostly noise, and stay small.
     """
-    variances, U = np.linalg.eigh(np.atleast_2d(np.cov(X, rowvar=False)))
+    variances, U = np.linalg.eigh(np.atleast_2d(np.cov(X, rowvar=False, dtype=X.dtype)))
     floor = epsilon * variances.mean() + 1e-12
     return ((U / np.sqrt(variances.clip(0) + floor)) @ U.T).astype(X.dtype)
 

@@ -10,12 +10,12 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import softmax
 from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression
-from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted
 
+from mossae_lab.maths.activations import softmax
+from mossae_lab.maths.tiles import slices
 from mossae_lab.models.embedding_cache import cached_rows
 from mossae_lab.models.image_input import FixedFeatures, as_dataset
 from mossae_lab.models.labels import UNLABELLED, LabelledScoreMixin, encode_labels
@@ -189,7 +189,7 @@ class CNNClassifier(LabelledScoreMixin, BaseEstimator):
         shape = _input_shape(network, images, self.size)
         like = next(network.parameters())
         head = [like.new_tensor(part).requires_grad_() for part in self._first_head(images, codes)]
-        batches = list(gen_batches(len(images), self.batch_size))
+        batches = slices(len(images), self.batch_size)
         steps = self.epochs * len(batches)
         optimiser = torch.optim.AdamW([*network.parameters(), *head], rate, fused=True)
         rng, losses = seeded(self.random_state), []
@@ -220,12 +220,12 @@ class CNNClassifier(LabelledScoreMixin, BaseEstimator):
         images = as_dataset(X).images
         network = copy.deepcopy(_network(self.model, False, self.device))
         network.load_state_dict({name: torch.tensor(w) for name, w in self.weights_.items()})
-        batches = list(gen_batches(len(images), BATCH))
+        batches = slices(len(images), BATCH)
         features = [
             _features(network, images[rows], tuple(self.input_shape_))
             for rows in progress(batches, f"Running {self.model}", len(batches))
         ]
-        return softmax(np.vstack(features, dtype=float) @ self.coef_.T + self.intercept_, axis=1)
+        return softmax(np.vstack(features, dtype=float) @ self.coef_.T + self.intercept_)
 
     def predict(self, X: Any) -> np.ndarray:
         """The likeliest class."""

@@ -6,10 +6,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
-from sklearn.utils import gen_batches
 
 from mossae_lab.data.pixels import resize_all, shrunk
 from mossae_lab.maths import color_texture as maths
+from mossae_lab.maths.tiles import slices
 from mossae_lab.models.image_input import FixedFeatures, image_array
 from mossae_lab.progress import in_parallel
 
@@ -55,7 +55,7 @@ class ColorTextureFeatures(FixedFeatures):
         def describe(rows: slice) -> np.ndarray:
             return _describe(resize_all(images[rows], (h, w), color=True), blocks)
 
-        jobs = list(gen_batches(len(images), 2**17 // (h * w)))
+        jobs = slices(len(images), 2**17 // (h * w))
         return np.vstack(list(in_parallel(describe, jobs, "Features")))
 
 

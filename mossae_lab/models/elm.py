@@ -5,23 +5,18 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
-from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mossae_lab.maths import ridge
-from mossae_lab.maths.random_layer import hidden_layer, random_weights
-from mossae_lab.maths.tiles import on_all_cores, one_blas_thread
+from mossae_lab.maths.random_layer import hidden_layer, shared_weights
+from mossae_lab.maths.tiles import on_all_cores, one_blas_thread, slices
 from mossae_lab.models.indicators import (
     LEFT_OUT_ROWS,
-    Choice,
     IndicatorRegressionMixin,
-    best_trial,
-    candidate_Cs,
     column_moments,
-    judge,
-    judging_weights,
     sum_normal_equations,
 )
+from mossae_lab.models.leave_one_out import Choice, best_trial, candidate_Cs, judge, judging_weights
 from mossae_lab.models.parameters import PREFER_FLOAT64, require_count, seeded
 
 CALIBRATION_ROWS = 300  # enough for the probabilities, where C needs no choosing
@@ -104,7 +99,7 @@ class ELMClassifier(IndicatorRegressionMixin, BaseEstimator):
         """H B for each row, (n, classes)."""
         check_is_fitted(self)
         X = validate_data(self, X, dtype=PREFER_FLOAT64, reset=False)
-        blocks = list(gen_batches(len(X), 512))
+        blocks = slices(len(X), 512)
         return np.vstack(on_all_cores(lambda rows: self._hidden(X[rows]) @ self.coefs_[1], blocks))
 
     def _solve_dual(
@@ -119,7 +114,7 @@ class ELMClassifier(IndicatorRegressionMixin, BaseEstimator):
     def _draw_layer(self, mean: np.ndarray, variance: np.ndarray, dtype: np.dtype) -> None:
         """Units whose inputs have variance ½ over the data, and which bend where the data lies."""
         rng = seeded(self.random_state)
-        W = random_weights(len(mean), self.n_hidden, rng).astype(dtype)
+        W = shared_weights(len(mean), self.n_hidden, rng).astype(dtype)
         W /= float(2 * variance.sum()) ** 0.5 or 1
         self.coefs_ = [W]
         self.intercept_ = rng.standard_normal(self.n_hidden).astype(dtype) - mean @ W

@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from mossae_lab.data.pixels import resize_all
 from mossae_lab.maths.manifolds import squared_distances
 from mossae_lab.maths.sift import dense_sift, unit_length
+from mossae_lab.maths.tiles import slices
 from mossae_lab.models.image_input import image_array
 from mossae_lab.models.parameters import require, require_count, seeded
 from mossae_lab.progress import progress
@@ -118,9 +119,9 @@ class BagOfSIFTWords(TransformerMixin, BaseEstimator):
         """For each image, its descriptors and their places, as shares of its height and width."""
         step = max(2**15 // images[0].size, 1)
         on_grid = (np.indices((SIDE, SIDE)).reshape(2, -1).T + 0.5) / SIDE
-        starts = range(0, len(images), step)
-        for start in progress(starts, "SIFT", len(starts)):
-            batch = images[start : start + step]
+        blocks = slices(len(images), step)
+        for block in progress(blocks, "SIFT", len(blocks)):
+            batch = images[block]
             if self.dense_:
                 yield from ((d.reshape(-1, 128), on_grid) for d in dense_sift(batch, SIDE))
             else:

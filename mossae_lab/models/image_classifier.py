@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.utils import check_consistent_length, gen_batches
+from sklearn.utils import check_consistent_length
 from sklearn.utils.validation import check_is_fitted
 
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.maths.queries import wilson_interval
+from mossae_lab.maths.tiles import slices
 from mossae_lab.models.cnn import CNNFeatures
 from mossae_lab.models.color_texture import ColorTextureFeatures
 from mossae_lab.models.image_input import as_dataset
@@ -222,7 +223,7 @@ def _in_blocks(function: Callable[[np.ndarray], np.ndarray], images: np.ndarray)
     size = max(BLOCK_PIXELS // max(math.prod(images.shape[1:3]), 28 * 28), 100)
     if len(images) <= size:
         return function(images)
-    blocks, results = list(gen_batches(len(images), size)), []
+    blocks, results = slices(len(images), size), []
     for block in progress(blocks, "Features", len(blocks)):
         with quietly():
             results.append(function(images[block]))

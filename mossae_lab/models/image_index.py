@@ -8,12 +8,13 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.preprocessing import FunctionTransformer
-from sklearn.utils import check_array, gen_batches
+from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.images import read_image
 from mossae_lab.maths import retrieval
+from mossae_lab.maths.tiles import slices
 from mossae_lab.models.color_texture import ColorTextureFeatures
 from mossae_lab.models.image_input import as_dataset
 from mossae_lab.models.kernel_elm import KernelELM
@@ -144,7 +145,7 @@ class ImageIndex(BaseEstimator):
         vectors, labels, found = self._describe(data), data.labels, []
         own_rows = [-1 if count_query else self.keys_.get(key, -1) for key in _keys(data)]
         matches = {label: self.labels_ == label for label in set(labels)}
-        blocks = list(gen_batches(len(data), max(1, 2**21 // len(self.vectors_))))
+        blocks = slices(len(data), max(1, 2**21 // len(self.vectors_)))
         for block in progress(blocks, "Searching", len(blocks)):
             orders, _ = self._rank(vectors[block], by)
             for order, label, own in zip(orders, labels[block], own_rows[block], strict=True):

@@ -1,39 +1,28 @@
 """What the two extreme learning machines share: weighted rows in, class scores out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import softmax
 from sklearn.utils import gen_even_slices
 from sklearn.utils.validation import _check_sample_weight, validate_data
 
+from mossae_lab.maths.activations import softmax
 from mossae_lab.maths.ridge import normal_equations
+from mossae_lab.maths.tiles import slices
 from mossae_lab.models.labels import UNLABELLED, LabelledScoreMixin, encode_labels
 from mossae_lab.models.parameters import PREFER_FLOAT64
 from mossae_lab.progress import in_parallel
 
 LEFT_OUT_ROWS = 1000  # enough to calibrate the probabilities
 
-Choice = float | Sequence[float] | np.ndarray | str | None
-
-
-def positive_numbers(name: str, value: Any) -> list[float]:
-    """A parameter that is one positive number or several, as a list."""
-    numbers = np.ravel(value)
-    if not (numbers.size and numbers.dtype.kind in "iuf" and (numbers > 0).all()):
-        raise ValueError(f"{name} must be a positive number or a list of them, not {value!r}.")
-    if name != "C" and np.isinf(numbers).any():
-        raise ValueError(f"{name} must be finite, not {value!r}.")
-    return numbers.astype(float).tolist()
-
 
 def column_moments(X: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each column's mean and variance over weighted rows, with no copy of X."""
     shares = (weights / weights.sum()).astype(X.dtype)
-    blocks = [slice(start, start + 512) for start in range(0, len(X), 512)]
+    blocks = slices(len(X), 512)
     # Measured from the first row, so that a constant column has no variance at all.
     mean = X[0] + sum(shares[block] @ (X[block] - X[0]) for block in blocks)
     return mean, np.sum([shares[block] @ (X[block] - mean) ** 2 for block in blocks], axis=0)
@@ -61,7 +50,7 @@ class IndicatorRegressionMixin(LabelledScoreMixin):
     def predict_proba(self, X: Any) -> np.ndarray:
         """A softmax of the scores, as sharp as rows left out of the fit bore out."""
         scores = self.class_scores(X).astype(float)
-        return softmax(self.sharpness_ * scores, axis=1)
+        return softmax(self.sharpness_ * scores)
 
     def _training_rows(
         self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None
@@ -109,32 +98,3 @@ def sum_normal_equations(
         totals[0] += gram
         totals[1] += moments
     return totals[0], totals[1]
-
-
-def judging_weights(T: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Each row's say in leave-one-out, 1 on average. The only row of its class has none."""
-    return weights / weights.mean() * (T @ T.sum(axis=0) > 1)
-
-
-def candidate_Cs(C: Choice, size: float = 1.0) -> list[float]:
-    """The values asked for, or a default range for a Gram matrix with ``size`` on its diagonal."""
-    if C is None:
-        return [float(f"{C / (size or 1):.3g}") for C in np.logspace(-1, 4, 11)]
-    return positive_numbers("C", C)
-
-
-def judge(Cs: list[float], scores: np.ndarray, T: np.ndarray, say: np.ndarray) -> list[dict]:
-    """How well each C's left-out scores match T: NaN if no row has a say."""
-    shares = say / (say.sum() or np.nan)
-    errors = ((scores - T) ** 2).sum(axis=2) @ shares
-    accuracies = (scores.argmax(axis=2) == T.argmax(axis=1)) @ shares
-    return [
-        {"C": C, "squared_error": error, "accuracy": accuracy}
-        for C, error, accuracy in zip(Cs, errors.tolist(), accuracies.tolist(), strict=True)
-    ]
-
-
-def best_trial(trials: list[dict], n_Cs: int) -> int:
-    """The one of least error; with nothing to go by, the middle C at the first width."""
-    errors = np.array([trial["squared_error"] for trial in trials])
-    return n_Cs // 2 if np.isnan(errors).all() else int(np.nanargmin(errors))

@@ -7,7 +7,8 @@ import numpy as np
 
 from mossae_lab.kernels import checked_scales
 from mossae_lab.maths import kernels
-from mossae_lab.models.indicators import column_moments, positive_numbers
+from mossae_lab.models.indicators import column_moments
+from mossae_lab.models.parameters import positive_numbers
 
 if TYPE_CHECKING:
     from mossae_lab.models.kernel_elm import KernelELM

@@ -1,6 +1,7 @@
 """The kernel extreme learning machine."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import product
 from typing import Any, Self
 
@@ -11,18 +12,14 @@ from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mossae_lab.maths import ridge
-from mossae_lab.maths.tiles import one_blas_thread
+from mossae_lab.maths.tiles import one_blas_thread, slices
 from mossae_lab.models.indicators import (
     LEFT_OUT_ROWS,
-    Choice,
     IndicatorRegressionMixin,
-    best_trial,
-    candidate_Cs,
-    judge,
-    judging_weights,
     sum_normal_equations,
 )
 from mossae_lab.models.kernel_choice import Kernel, candidate_kernels
+from mossae_lab.models.leave_one_out import Choice, best_trial, candidate_Cs, judge, judging_weights
 from mossae_lab.models.parameters import PREFER_FLOAT64, require_count
 from mossae_lab.progress import in_parallel, progress
 
@@ -218,21 +215,18 @@ class KernelELM(IndicatorRegressionMixin, BaseEstimator):
 
     def _blocks(self, X: np.ndarray) -> Iterator[tuple[Any, Any, Any, np.ndarray]]:
         """Some rows of X and their shares, with some training rows and their coefficients."""
+        blocks = partial(slices, size=BLOCK_ROWS)
         if self.cells_ is None:
-            for rows, voters in product(_slices(len(X)), _slices(len(self.X_fit_))):
+            for rows, voters in product(blocks(len(X)), blocks(len(self.X_fit_))):
                 yield rows, 1, voters, self.dual_coef_[voters]
             return
         cells = zip(self.cells_.shares(X).T, self.cells_.rows, self.dual_coef_, strict=True)
         for shares, members, A in cells:
             inside = np.flatnonzero(shares)
-            for some, voters in product(_slices(len(inside)), _slices(len(members))):
+            for some, voters in product(blocks(len(inside)), blocks(len(members))):
                 yield inside[some], shares[inside[some], None], members[voters], A[voters]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.pairwise = self.kernel == "precomputed"
         return tags
-
-
-def _slices(n: int) -> list[slice]:
-    return [slice(start, start + BLOCK_ROWS) for start in range(0, n, BLOCK_ROWS)]

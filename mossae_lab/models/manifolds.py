@@ -6,11 +6,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse.csgraph import dijkstra
-from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mossae_lab.maths import manifolds as maths
+from mossae_lab.maths.activations import softmax
 from mossae_lab.maths.tiles import one_blas_thread
 from mossae_lab.models.parameters import PREFER_FLOAT32, require, require_count, seeded
 from mossae_lab.progress import in_parallel, progress
@@ -197,7 +197,7 @@ class DiffusionMap(_LandmarkReduction):
 
     def _place(self, squares: np.ndarray) -> np.ndarray:
         # As a softmax, the step is defined even for a row so far away that the kernel underflows.
-        step = softmax(np.log(self.weights_) - self.gamma_ * squares, axis=1)
+        step = softmax(np.log(self.weights_) - self.gamma_ * squares)
         return step @ self.eigenvectors_ * maths.power(self.eigenvalues_, self.t - 1)
 
 

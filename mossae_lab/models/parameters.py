@@ -28,6 +28,16 @@ def require_layer_sizes(layer_sizes: Any) -> None:
         require_count("each of layer_sizes", size)
 
 
+def positive_numbers(name: str, value: Any) -> list[float]:
+    """A parameter that is one positive number or several, as a list."""
+    numbers = np.ravel(value)
+    if not (numbers.size and numbers.dtype.kind in "iuf" and (numbers > 0).all()):
+        raise ValueError(f"{name} must be a positive number or a list of them, not {value!r}.")
+    if name != "C" and np.isinf(numbers).any():
+        raise ValueError(f"{name} must be finite, not {value!r}.")
+    return numbers.astype(float).tolist()
+
+
 def seeded(random_state: Any) -> np.random.Generator:
     """NumPy's fast generator, from anything that scikit-learn takes as a ``random_state``."""
     return np.random.default_rng(check_random_state(random_state).randint(2**31))

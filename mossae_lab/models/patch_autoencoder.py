@@ -8,11 +8,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted
 
 from mossae_lab.data.pixels import resize_all
 from mossae_lab.maths.patches import patches_of, pool, slide
+from mossae_lab.maths.tiles import slices
 from mossae_lab.maths.whitening import normalise_contrast, zca_matrix
 from mossae_lab.models.autoencoder import SparseAutoencoder
 from mossae_lab.models.image_input import image_array
@@ -146,8 +146,10 @@ class PatchAutoencoder(TransformerMixin, BaseEstimator):
         patches = patches_of(maps, self.patch_size)
         places = tuple(rng.integers(patches.shape[:3], size=(N_PATCHES, 3)).T)
         x = patches[places].reshape(N_PATCHES, -1)
-        floor = math.sqrt(0.05 * x.var(axis=1).mean() + 1e-8)
-        x = normalise_contrast(x, floor)
+        blocks = np.split(x, 50)  # a deep layer's patches are too large to copy
+        floor = math.sqrt(0.05 * np.mean([block.var(axis=1) for block in blocks]) + 1e-8)
+        for block in blocks:
+            block[:] = normalise_contrast(block, floor)
         mean, d = x.mean(axis=0), x.shape[1]
         x -= mean
         Z = zca_matrix(x, epsilon=0.3) if self.whiten else np.eye(d, dtype=x.dtype)
@@ -208,7 +210,7 @@ class PatchAutoencoder(TransformerMixin, BaseEstimator):
 
     def _blocks(self, n: int) -> list[slice]:
         per_image = math.prod(self.image_shape_[:2]) * len(self.biases_[0])
-        return list(gen_batches(n, max(1, BLOCK_RESPONSES // per_image)))
+        return slices(n, max(1, BLOCK_RESPONSES // per_image))
 
     def _grid(self, depth: int) -> tuple[int, int]:
         return _at_most(self.image_shape_[:2], self.grid * 0.7**depth)

@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 from scipy.linalg import cho_solve
-from scipy.special import softmax
 from sklearn.base import clone
-from sklearn.utils import gen_batches
 
 from mossae_lab.maths import ridge
-from mossae_lab.maths.tiles import one_blas_thread
+from mossae_lab.maths.activations import softmax
+from mossae_lab.maths.tiles import one_blas_thread, slices
 from mossae_lab.models.kernel_elm import KernelELM
 
 MAX_GRAM_ROWS = 6000  # 144 MB a view, in float32
@@ -23,7 +22,7 @@ def probabilities(classifier: Any, X: np.ndarray) -> np.ndarray:
         return classifier.predict_proba(X)
     if hasattr(classifier, "decision_function"):
         scores = classifier.decision_function(X)
-        return softmax(scores if scores.ndim == 2 else np.c_[0 * scores, scores], axis=1)
+        return softmax(scores if scores.ndim == 2 else np.c_[0 * scores, scores])
     return np.eye(len(classifier.classes_))[classifier.predict(X)]
 
 
@@ -59,7 +58,7 @@ class KernelPupil(Pupil):
         rows = self.rows = np.sort(np.r_[pseudo_labelled, self.labelled])
         T = np.eye(len(self.first.classes_), dtype=self.gram.dtype)[y[rows]]
         K = np.empty((len(rows), len(rows)), self.gram.dtype)
-        for block in gen_batches(len(rows), BLOCK_ROWS):
+        for block in slices(len(rows), BLOCK_ROWS):
             self.gram[rows[block]].take(rows, axis=1, out=K[block], mode="clip")
         with one_blas_thread(len(rows)):
             A = cho_solve(
@@ -69,10 +68,10 @@ class KernelPupil(Pupil):
         vars(self.model).update(support_=rows, X_fit_=self.X[rows], dual_coef_=A)
 
     def opinion(self, rows: np.ndarray) -> np.ndarray:
-        A, blocks = self.model.dual_coef_, gen_batches(len(self.rows), BLOCK_ROWS)
+        A, blocks = self.model.dual_coef_, slices(len(self.rows), BLOCK_ROWS)
         with one_blas_thread():
             scores = sum(A[block].T @ self.gram[self.rows[block]] for block in blocks)
-        return softmax(self.first.sharpness_ * np.take(scores, rows, 1).astype(float), axis=0).T
+        return softmax(self.first.sharpness_ * np.take(scores, rows, 1).T.astype(float))
 
 
 def enrol(estimator: Any, X: np.ndarray, labelled: np.ndarray, y: np.ndarray) -> Pupil:

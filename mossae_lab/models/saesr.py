@@ -21,7 +21,7 @@ from mossae_lab.models.softmax import SoftmaxOutput
 from mossae_lab.models.training import Step, default_rate, descend
 from mossae_lab.progress import progress
 
-ACTIVATIONS = ["sigmoid", "linear"]
+CODE_THEN_SCORES = ["sigmoid", "linear"]
 
 
 class SAESR(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SoftmaxOutput):
@@ -136,7 +136,7 @@ class SAESR(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SoftmaxOutput):
     def _untaught(self) -> Network:
         """A copy of the encoder, under a head that knows nothing."""
         W, b, c = self.autoencoder_.coefs_[0], self.autoencoder_.intercepts_[0], len(self.classes_)
-        return Network.of([W, np.zeros((len(b), c))], [b, np.zeros(c)], ACTIVATIONS)
+        return Network.of([W, np.zeros((len(b), c))], [b, np.zeros(c)], CODE_THEN_SCORES)
 
     def _teach(
         self, net: Network, X: np.ndarray, y: np.ndarray, rng: np.random.Generator, curve: list
@@ -164,7 +164,7 @@ class SAESR(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SoftmaxOutput):
         return to_unit(X, self.autoencoder_.input_range_)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
-        net = Layers(self.coefs_, self.intercepts_, ACTIVATIONS)
+        net = Layers(self.coefs_, self.intercepts_, CODE_THEN_SCORES)
         return forward(net, self._scaled(X))[-1].astype(X.dtype, copy=False)
 
     @property

@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 from sklearn import config_context
 from sklearn.base import BaseEstimator
 from sklearn.svm import SVC
-from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mossae_lab.maths.kernels import gaussian_kernel
+from mossae_lab.maths.tiles import slices
 from mossae_lab.models.labels import UNLABELLED, LabelledScoreMixin, encode_labels
 from mossae_lab.models.parameters import require, require_count, seeded
 from mossae_lab.progress import progress
@@ -97,7 +97,7 @@ class TransductiveSVM(LabelledScoreMixin, BaseEstimator):
         scores = self.intercept_ + np.vstack(
             [
                 gaussian_kernel(X[block], self.support_vectors_, self.gamma_) @ self.dual_coef_.T
-                for block in gen_batches(len(X), 2048)
+                for block in slices(len(X), 2048)
             ]
         )
         return scores.ravel() if len(self.classes_) == 2 else scores

@@ -1,5 +1,6 @@
 """What a round of co-training did. ``truth`` is -1 where nobody knows a row's class."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -74,7 +75,7 @@ def accuracy_by_round(
 ) -> go.Figure:
     """A line for each rule, named levels across them, and a ring at ``now`` = (rule, round)."""
     traces: list[dict] = [
-        {"type": "scatter", "y": list(curve), "name": name.split()[0], "marker": style(i)}
+        {"type": "scatter", "y": list(curve), "name": re.split("[ -]", name)[0], "marker": style(i)}
         for i, (name, curve) in enumerate(curves.items())
     ]
     rule, number = now

@@ -17,9 +17,10 @@ SIGNS = {HOLDS: "✓", UNCLEAR: "?", CONTRADICTED: "✗", UNTESTED: "–"}
 INKS = {HOLDS: BLUE, UNCLEAR: GREY, CONTRADICTED: RED, UNTESTED: GREY}
 
 
-def badge(verdict: str) -> str:
+def badge(verdict: str, in_full: bool = True) -> str:
     """Markup for a verdict, told by its sign as well as its colour."""
-    return f'<b style="color:{INKS[verdict]};white-space:nowrap">{SIGNS[verdict]} {verdict}</b>'
+    look, words = f"color:{INKS[verdict]};white-space:nowrap", f" {verdict}" * in_full
+    return f'<b style="{look}" title="{verdict}">{SIGNS[verdict]}{words}</b>'
 
 
 def docket(verdicts: Mapping[str, str], chosen: str) -> Html:
@@ -31,7 +32,7 @@ def docket(verdicts: Mapping[str, str], chosen: str) -> Html:
     return Html(
         "".join(
             f'<button data-index="{i}" style="{look}{"#8883" if name == chosen else "none"}">'
-            f"{escape(name)}{verdict and badge(verdict)}</button>"
+            f"{escape(name)}{verdict and badge(verdict, in_full=False)}</button>"
             for i, (name, verdict) in enumerate(verdicts.items())
         )
     )

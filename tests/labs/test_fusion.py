@@ -14,7 +14,7 @@ def lab():
 
 def test_a_tick_trains_nothing_and_the_code_gives_the_same_accuracy(lab, capsys):
     with pytest.MonkeyPatch.context() as patch:
-        patch.delattr(ml.MOSSAE, "fit_steps")
+        patch.setattr(ml.MOSSAE, "fit_steps", None)
         patch.setattr(ml.MOSSAE, "fit", None)
         lab.set(layer1=False, layer3=True)
     assert "96 numbers" in lab.screens["scores"].title

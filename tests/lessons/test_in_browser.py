@@ -125,7 +125,7 @@ def test_a_lab_works_when_its_script_loads_too_late_for_anywidget(server):
         expect(lab.panel("activity")).to_contain_text("ρ = 0.5")
 
 
-def test_the_keyboard_moves_a_slider_and_points_at_a_chart_and_at_a_sheet(server):
+def test_the_keyboard_moves_controls_and_points_at_a_chart_and_at_a_sheet(server):
     cells = (
         "from mossae_lab.labs.kernel_elm import BoundaryLab\nBoundaryLab()",
         "from mossae_lab.labs.stacked import StackLab\nStackLab('digits', n_train=200)",
@@ -134,6 +134,8 @@ def test_the_keyboard_moves_a_slider_and_points_at_a_chart_and_at_a_sheet(server
         lab, keyboard = notebook.run_all().lab(), notebook.page.keyboard
         lab.control("scale").locator(".noUi-handle").press("ArrowRight")
         expect(lab.control("scale").locator(".widget-readout")).to_have_text("2")
+        lab.control("kernel").locator("select").press("ArrowDown")
+        expect(lab.control("kernel").locator("select")).to_have_value("multi-scale")
         lab.control("undo").focus()
         for key in ("Tab", "ArrowRight", "ArrowUp", "Enter"):
             keyboard.press(key)
