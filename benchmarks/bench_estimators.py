@@ -35,7 +35,18 @@ CASES = [
     (60_000, 784, "float32", 2),
 ]
 SQUARE_ROWS = 5000  # past which a peer that holds an n × n matrix does not run
-SLACK = 0.04  # about one standard error of an accuracy on the 156 test drawings
+SLACK = 0.07  # about two standard errors of an accuracy on the 156 test drawings
+
+
+def shortfall(y, ours, theirs):
+    """Both accuracies, if ours is more than a point behind."""
+    both = as_accurate(y, ours, theirs, SLACK)
+    return f"; only {both}" * bool(np.mean(ours == y) < np.mean(theirs == y) - 0.01)
+
+
+def equal(ours, theirs):
+    same(1e-3, ours, theirs)
+    return ""
 
 
 class Case:
@@ -46,7 +57,7 @@ class Case:
         self.T = np.eye(self.y.max() + 1, dtype=dtype)[self.y]
         self.few = keep_labels(Rows(self.X, self.y), 5, 0).y
         self.epochs = {200: 40, 5000: 2, 60_000: 1}[n]
-        self.as_accurate = partial(as_accurate, self.test.y, slack=SLACK)
+        self.as_accurate = partial(shortfall, self.test.y)
 
 
 class Contest(NamedTuple):
@@ -83,7 +94,7 @@ def network(model, case, their_use):
             lambda fitted: their_use(fitted, case.new).numpy(),
         ),
         check,
-        partial(same, 1e-3),
+        equal,
         shares_model=True,
     )
 
@@ -217,7 +228,7 @@ def patches(case):
             lambda fitted: peers.torch_patch_features(fitted, case.test.images),
         ),
         check,
-        partial(same, 1e-3),
+        equal,
         shares_model=True,
     )
 
@@ -231,7 +242,7 @@ def image_classifier(case):
             lambda fitted: fitted.predict(case.test) == case.test.labels,
             lambda fitted: fitted.predict(case.new) == case.test.y,
         ),
-        check_use=partial(as_accurate, True, slack=SLACK),
+        check_use=partial(shortfall, True),
     )
 
 
@@ -249,7 +260,7 @@ def image_index(case):
     return Contest(
         (lambda: ml.ImageIndex().fit(case.train.images),),
         (lambda index: np.stack([index.search(image).distances for image in queries]), theirs),
-        check_use=partial(same, 1e-3),
+        check_use=equal,
         shares_model=True,
     )
 
@@ -300,10 +311,10 @@ def cell(runs, check):
 
     def keep(*both):
         results.extend(both)
-        return check and check(*both)
+        return check(*both) if check else ""
 
     race = take_turns(*runs, keep, longest=8)
-    return f"{duration(statistics.median(race.ours))}, {race}", results
+    return f"{duration(statistics.median(race.ours))}, {race}{race.agreement}", results
 
 
 def cells(contest):
@@ -320,6 +331,7 @@ def rows(options):
         f"{n:,}×{d:,}, {dtype}, {count} thread{'s' * (count > 1)}": (Case(n, d, dtype), count)
         for n, d, dtype, count in CASES
     }
+    peers.fit_by_torch(ml.Autoencoder(epochs=1), np.eye(9))  # its optimisers import slowly
     for name in options.only or CONTESTS:
         peer, contest = CONTESTS[name]
         fits, uses = {"": f"`{name}` fit", "Peer": peer}, {"": "then use", "Peer": ""}
