@@ -92,7 +92,7 @@ def race(work, ours, peer, theirs, *, check, goal=None, repeats=3) -> Line:
 
 def same(tolerance, ours, theirs):
     assert (gap := abs(ours - theirs).max()) < tolerance, gap
-    return f"differ by {gap:.0e}"
+    return f"differ by {gap:.0e}" if gap else "equal"
 
 
 def as_accurate(y, ours, theirs, slack=0.01):

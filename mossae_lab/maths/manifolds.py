@@ -46,6 +46,23 @@ def nearest(squares: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     return columns, np.sqrt(np.take_along_axis(squares, columns, axis=1))
 
 
+def nearest_others(
+    X: np.ndarray, X_squares: np.ndarray, rows: slice, k: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """``nearest`` for some rows of X among all the others, a cache's worth at a time."""
+    own, doubled, columns, values = np.arange(len(X))[rows], -2 * X[rows], [], []
+    for part in slices(len(X), BLOCK // 2 // len(own)):
+        squares = doubled @ X[part].T  # ‖x‖² moves no rank, so it is added last
+        squares += X_squares[part]
+        here = np.flatnonzero((own >= part.start) & (own < part.stop))
+        squares[here, own[here] - part.start] = np.inf
+        best = smallest(squares, min(k, squares.shape[1]))
+        columns.append(best + part.start)
+        values.append(np.take_along_axis(squares, best, axis=1))
+    best, lengths = nearest(np.maximum(np.hstack(values) + X_squares[rows, None], 0), k)
+    return np.take_along_axis(np.hstack(columns), best, axis=1), lengths
+
+
 def graph_of(rows: np.ndarray, columns: np.ndarray, lengths: np.ndarray, n: int) -> csr_array:
     """The undirected graph with these edges."""
     lengths = np.maximum(lengths.astype(float), 1e-300)  # a length of 0 would be no edge

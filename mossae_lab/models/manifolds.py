@@ -1,6 +1,7 @@
 """Three non-linear reductions that learn from landmark rows, and can place any new row."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mossae_lab.maths import manifolds as maths
 from mossae_lab.maths.activations import softmax
-from mossae_lab.maths.tiles import one_blas_thread
+from mossae_lab.maths.tiles import one_blas_thread, slices
 from mossae_lab.models.parameters import PREFER_FLOAT32, require, require_count, seeded
 from mossae_lab.progress import in_parallel, progress
 
@@ -51,7 +52,7 @@ class _LandmarkReduction(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
             centred = rows[block] - self.mean_
             return self._place(maths.squared_distances(centred, self.reference_, reference_squares))
 
-        placed = list(in_parallel(place, blocks, "Placing rows"))
+        placed = list(map(place, progress(blocks, "Placing rows", len(blocks))))
         return np.concatenate(placed, dtype=rows.dtype)
 
 
@@ -103,21 +104,16 @@ class LandmarkIsomap(_LandmarkReduction):
         require_count("n_neighbors", self.n_neighbors)
         rows, self.landmarks_ = self._prepare(X)
         n, k = len(rows), min(self.n_neighbors, len(rows) - 1)
-        row_squares = np.vecdot(rows, rows)
-
-        def neighbours(block: slice) -> tuple[np.ndarray, np.ndarray]:
-            squares = maths.squared_distances(rows[block], rows, row_squares)
-            np.fill_diagonal(squares[:, block], np.inf)
-            return maths.nearest(squares, k)
-
-        found = in_parallel(neighbours, maths.blocks(n, n), "Finding neighbours")
+        neighbours = partial(maths.nearest_others, rows, np.vecdot(rows, rows), k=k)
+        found = in_parallel(neighbours, slices(n, 256), "Finding neighbours")
         columns, lengths = map(np.concatenate, zip(*found, strict=True))
         graph = maths.bridged(maths.graph_of(np.repeat(np.arange(n), k), columns, lengths, n), rows)
         paths = dijkstra(graph, indices=self.landmarks_)
         self.reference_, self.geodesics_ = rows, np.ascontiguousarray(paths.T, rows.dtype)
-        self.mean_square_, self.projection_ = maths.triangulation(
-            paths[:, self.landmarks_] ** 2, self.n_components
-        )
+        with one_blas_thread(len(paths)):
+            self.mean_square_, self.projection_ = maths.triangulation(
+                paths[:, self.landmarks_] ** 2, self.n_components
+            )
         return self
 
     def fit_transform(self, X: ArrayLike, y: Any = None) -> np.ndarray:
