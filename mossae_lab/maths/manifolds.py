@@ -1,13 +1,16 @@
 """The steps of three reductions that keep distances: along a graph, by a random walk, or direct."""
 
+from functools import partial
+
 import numpy as np
 from scipy.linalg import eigh
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from mossae_lab.maths.tiles import slices
+from mossae_lab.maths.tiles import on_all_cores, slices
 
 BLOCK = 2**22  # distances held at once
+ROWS = 256  # the fewest for which a matrix product runs at full speed
 GROUP = 32  # columns that are passed over together if none of them is near
 
 
@@ -23,7 +26,7 @@ def squared_distances(
 
 def blocks(n: int, width: int) -> list[slice]:
     """Slices of n rows, each small enough for a matrix of that width."""
-    return slices(n, max(BLOCK // width, 256))
+    return slices(n, max(BLOCK // width, ROWS))
 
 
 def smallest(values: np.ndarray, k: int) -> np.ndarray:
@@ -46,16 +49,17 @@ def nearest(squares: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     return columns, np.sqrt(np.take_along_axis(squares, columns, axis=1))
 
 
-def nearest_others(
-    X: np.ndarray, X_squares: np.ndarray, rows: slice, k: int
+def nearest_outside(
+    X: np.ndarray, X_squares: np.ndarray, island: np.ndarray, k: int, rows: slice
 ) -> tuple[np.ndarray, np.ndarray]:
-    """``nearest`` for some rows of X among all the others, a cache's worth at a time."""
-    own, doubled, columns, values = np.arange(len(X))[rows], -2 * X[rows], [], []
-    for part in slices(len(X), BLOCK // 2 // len(own)):
+    """``nearest`` for some rows of X, among those on other islands. ``island`` is sorted."""
+    firsts, ends = (island.searchsorted(island[rows], side) for side in ("left", "right"))
+    doubled, columns, values = -2 * X[rows], [], []
+    for part in slices(len(X), BLOCK // 2 // len(doubled)):  # a cache's worth at a time
         squares = doubled @ X[part].T  # ‖x‖² moves no rank, so it is added last
         squares += X_squares[part]
-        here = np.flatnonzero((own >= part.start) & (own < part.stop))
-        squares[here, own[here] - part.start] = np.inf
+        for i in np.flatnonzero((ends > part.start) & (firsts < part.stop)):
+            squares[i, max(firsts[i] - part.start, 0) : ends[i] - part.start] = np.inf
         best = smallest(squares, min(k, squares.shape[1]))
         columns.append(best + part.start)
         values.append(np.take_along_axis(squares, best, axis=1))
@@ -73,17 +77,17 @@ def graph_of(rows: np.ndarray, columns: np.ndarray, lengths: np.ndarray, n: int)
 def bridged(graph: csr_array, X: np.ndarray) -> csr_array:
     """Join each island of the graph to its nearest row outside, until one island is left."""
     while (found := connected_components(graph))[0] > 1:
-        island = found[1]
-        rows = np.flatnonzero(island != np.bincount(island).argmax())
-        links = []
-        for block in blocks(len(rows), len(X)):
-            squares = squared_distances(X[rows[block]], X)
-            squares[island[rows[block], None] == island] = np.inf
-            links.append(nearest(squares, 1))
+        # The largest island goes last, and looks for no bridge: the others will reach it.
+        sizes = np.bincount(found[1])
+        ranks = sizes.argsort().argsort()[found[1]]
+        order = np.argsort(ranks, kind="stable")
+        island, Y = ranks[order], X[order]
+        search = partial(nearest_outside, Y, np.vecdot(Y, Y), island, 1)
+        links = on_all_cores(search, slices(len(X) - sizes.max(), ROWS))
         columns, lengths = (np.concatenate(part).ravel() for part in zip(*links, strict=True))
-        order = np.argsort(lengths)
-        best = order[np.unique(island[rows[order]], return_index=True)[1]]
-        graph = graph.maximum(graph_of(rows[best], columns[best], lengths[best], len(X)))
+        by_length = np.argsort(lengths)
+        best = by_length[np.unique(island[by_length], return_index=True)[1]][: len(sizes) - 1]
+        graph = graph.maximum(graph_of(order[best], order[columns[best]], lengths[best], len(X)))
     return graph
 
 
