@@ -1,4 +1,4 @@
-"""Inputs of any size that no default was tuned on."""
+"""Images and photo files, in any number and size."""
 
 from functools import cache
 

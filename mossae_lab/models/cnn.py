@@ -78,7 +78,8 @@ def _embed(network: Any, images: np.ndarray, shape: tuple[int, ...]) -> Any:
     config = network.pretrained_cfg
     x = torch.tensor(np.ascontiguousarray(images), device=next(network.parameters()).device)
     x = x.reshape(*images.shape[:3], -1).permute(0, 3, 1, 2) / 255
-    x = torch.nn.functional.interpolate(x, shape, mode="bilinear", antialias=True)
+    if x.shape[2:] != shape:
+        x = torch.nn.functional.interpolate(x, shape, mode="bilinear", antialias=True)
     mean, std = (x.new_tensor(config[key]).reshape(3, 1, 1) for key in ("mean", "std"))
     x = ((x - mean) / std).contiguous(memory_format=torch.channels_last)
     return torch.nn.functional.normalize(network(x))
