@@ -42,14 +42,16 @@ def cost(model, given, file, n):
         data = ml.Dataset(arrays["images"][:n], arrays["y"][:n])
     X = data.images if given in ("images", "files") else data.X
     y = np.where(np.arange(n) < 100, data.y, -1) if given == "few" else data.y
-    start = time.perf_counter()
+    features, start = [], time.perf_counter()
     if given == "files":
         ml.load_dataset(file.with_name(str(n)))
     elif hasattr(model, "predict"):
         model.fit(X, y).predict(X)
     else:
-        model.fit_transform(X)
-    return time.perf_counter() - start, megabytes()
+        features = model.fit_transform(X)
+    measured = time.perf_counter() - start, megabytes()
+    assert np.isfinite(features).all()
+    return measured
 
 
 def rows(options):

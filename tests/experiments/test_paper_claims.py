@@ -30,7 +30,8 @@ def test_corel_is_split_as_in_the_paper_and_other_photos_by_seed():
 def test_the_poor_scales_are_a_factor_of_four_from_the_default():
     (X, y), _ = paper_claims.scales.split(paper_claims.scales.load("clipart", 100), 0)
     poor = paper_claims.scales.methods["wavelet, default × 4"]
-    assert poor.scale == pytest.approx(4 * ml.KernelELM("wavelet").fit(X, y).scale_, 0.01)
+    default = ml.KernelELM("wavelet").fit(X[y >= 0], y[y >= 0])
+    assert poor.scale == pytest.approx(4 * default.scale_, 1e-4)
 
 
 def test_no_score_far_from_the_data_underflows():

@@ -13,3 +13,4 @@ def test_a_click_puts_a_claim_on_trial(server):
         line.click()
         expect(line).to_contain_text("?", timeout=60_000)
         expect(lab.panel("claim")).to_contain_text("The ELM beats the SVM.")
+        expect(lab.panel("claim")).to_contain_text("no clear difference")
