@@ -101,9 +101,9 @@ def as_accurate(y, ours, theirs, slack=0.01):
     return f"{mine:.1%} against {peer:.1%}"
 
 
-def megabytes(field="VmHWM"):
-    """This process's peak memory; with "VmRSS", what it holds now. Linux only."""
-    return int(Path("/proc/self/status").read_text().split(f"{field}:")[1].split()[0]) / 1024
+def megabytes():
+    """This process's peak memory. Linux only."""
+    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
 
 
 def in_fresh_process(function, *arguments):

@@ -86,6 +86,7 @@ def bridged(graph: csr_array, X: np.ndarray) -> csr_array:
         links = on_all_cores(search, slices(len(X) - sizes.max(), ROWS))
         columns, lengths = (np.concatenate(part).ravel() for part in zip(*links, strict=True))
         by_length = np.argsort(lengths)
+        # The last block may run on into the largest island, whose bridge is dropped.
         best = by_length[np.unique(island[by_length], return_index=True)[1]][: len(sizes) - 1]
         graph = graph.maximum(graph_of(order[best], order[columns[best]], lengths[best], len(X)))
     return graph

@@ -8,6 +8,7 @@ from contextlib import closing
 import numpy as np
 
 from mossae_lab.folders import cache_folder
+from mossae_lab.maths.tiles import slices
 from mossae_lab.progress import progress
 
 
@@ -32,9 +33,8 @@ def cached_rows(
         query = "SELECT key, row FROM rows WHERE key = ?"
         rows = dict(found for key in keys for found in store.execute(query, [key]))
         missing = list({key: i for i, key in enumerate(keys) if key not in rows}.values())
-        starts = range(0, len(missing), batch_size)
-        for start in progress(starts, recipe, len(starts)):
-            batch = missing[start : start + batch_size]
+        batches = [missing[block] for block in slices(len(missing), batch_size)]
+        for batch in progress(batches, recipe, len(batches)):
             new = {
                 keys[i]: row.tobytes() for i, row in zip(batch, embed(images[batch]), strict=True)
             }

@@ -47,12 +47,11 @@ class _LandmarkReduction(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
         rows = validate_data(self, X, dtype=PREFER_FLOAT32, reset=False)
         blocks = maths.blocks(len(rows), max(len(self.reference_), 2048))
         reference_squares = np.vecdot(self.reference_, self.reference_)
-
-        def place(block: slice) -> np.ndarray:
+        placed = []
+        for block in progress(blocks, "Placing rows", len(blocks)):
             centred = rows[block] - self.mean_
-            return self._place(maths.squared_distances(centred, self.reference_, reference_squares))
-
-        placed = list(map(place, progress(blocks, "Placing rows", len(blocks))))
+            squares = maths.squared_distances(centred, self.reference_, reference_squares)
+            placed.append(self._place(squares))
         return np.concatenate(placed, dtype=rows.dtype)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mossae_lab.maths.network import Layers, Network, forward
+from mossae_lab.maths.network import Network, forward
 from mossae_lab.models.autoencoder import EncoderDecoder, untrained_autoencoder
 from mossae_lab.models.input_range import Range
 from mossae_lab.models.parameters import require_count, require_layer_sizes, seeded
@@ -106,7 +106,7 @@ class StackedSparseAutoencoder(EncoderDecoder):
             self.activations_[depth:depth] = activations
             stage = f"Layer {depth + 1}"
             yield from descend(layer, x, self._recipe, rng, self._new_curve(), stage=stage)
-            x = forward(Layers(layer.W[:1], layer.b[:1], activations[:1]), x)[1]
+            x = forward(self._layers(slice(depth, depth + 1), x.dtype), x)[1]
 
     def _new_curve(self) -> list[float]:
         self.loss_curve_ = []
