@@ -14,8 +14,8 @@ from PIL import Image, ImageOps
 from sklearn.datasets import load_digits
 
 from mossae_lab import Dataset, load_dataset
-from mossae_lab.data.downloads import FASHION_CLASSES
 from mossae_lab.data.images import read_image
+from mossae_lab.data.readers.downloads import FASHION_CLASSES
 
 HERE = Path(__file__).parent
 FASHION = Path("/usr/share/datasets/fashion-mnist")

@@ -144,7 +144,7 @@ def _write(folder: Path, findings: "list[Finding]", page: str) -> Path:
     """Write the three files. Earlier ones, which may have taken hours, are renamed."""
     import pandas as pd
 
-    from mossae_lab.data.tables import write_table
+    from mossae_lab.data.readers.tables import write_table
     from mossae_lab.data.writing import replacing
 
     for name in ("results.csv", "verdicts.csv", "report.html"):

@@ -1,14 +1,19 @@
 """A set of images with their labels, and the ways to divide it."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mossae_lab.data.naming import number_classes
+from mossae_lab.data.labels import UNLABELLED, has_label, number_classes
 from mossae_lab.data.pixels import Size, resize_all, shrunk, to_uint8
+from mossae_lab.data.splitting import first_copies, sample_rows, split_rows
+
+MOST_LISTED = 12  # classes, or things left out, in a description
 
 
 class Dataset:
@@ -19,7 +24,8 @@ class Dataset:
     images : array (n, h, w) or (n, h, w, 3), or (n, d) where the shape is not known
         Pixels in 0…1, −1…1 or 0…255. They are kept as uint8.
     y : array (n,), optional
-        Each image's index into ``class_names``; -1, the default, is unlabelled.
+        Each image's index into ``class_names``; -1, the default, is unlabelled. Without
+        ``class_names`` it may also hold names, or the two classes -1 and 1.
     class_names : sequence of str, optional
         The class numbers by default.
     names : sequence of str, optional
@@ -27,16 +33,26 @@ class Dataset:
     is_test : bool array (n,), optional
         The set's own split.
     skipped : mapping, optional
-        The files that could not be read, each with the reason.
+        Each file, table, column or array that was left unread, with the reason.
+    origin : mapping, optional
+        Where the ``"labels"`` and the ``"split"`` came from, in words.
+    pixel_range : (black, white), optional
+        The values in the source that became 0 and 255.
+    folder : path, optional
+        Where ``names`` are files, so that they can be read again at another size.
 
     Examples
     --------
-    >>> data = Dataset(np.zeros((8, 4, 6)), [0, 0, 0, 0, 1, 1, 1, -1], ["cat", "dog"])
+    >>> data = Dataset(np.arange(192).reshape(8, 4, 6), [0, 0, 0, 0, 1, 1, 1, -1], ["cat", "dog"])
     >>> data
     Dataset(8 images, 4×6 grey, 2 classes, 1 unlabelled)
     >>> [part.y.tolist() for part in data.split()]
     [[0, 0, 0, 1, 1, -1], [0, 1]]
     """
+
+    origin: dict[str, str] = {}
+    pixel_range: tuple[float, float] | None = None
+    folder: Path | None = None
 
     def __init__(
         self,
@@ -46,13 +62,19 @@ class Dataset:
         names: Sequence[str] | None = None,
         is_test: ArrayLike | None = None,
         skipped: Mapping[str, str] | None = None,
+        *,
+        origin: Mapping[str, str] | None = None,
+        pixel_range: tuple[float, float] | None = None,
+        folder: Path | None = None,
     ) -> None:
         self._pixels = to_uint8(images)
         shape = self._pixels.shape
         if len(shape) < 2 or shape[3:] not in ((), (3,)):
             raise ValueError(f"Images must be (n, h, w) or (n, h, w, 3), but these are {shape}.")
         n = shape[0]
-        y = np.full(n, -1) if y is None else np.asarray(y)
+        if y is not None and class_names is None and not _are_class_numbers(y):
+            y, class_names = number_classes(np.asarray(y, object))
+        y = np.full(n, UNLABELLED) if y is None else np.asarray(y)
         if y.size and (y.dtype.kind not in "iu" or y.min() < -1):
             raise ValueError("y must hold indices into class_names, or -1. For names use labelled.")
         self.y = y.astype(np.int64)
@@ -60,7 +82,8 @@ class Dataset:
         self.class_names = list(map(str, range(n_classes) if class_names is None else class_names))
         self.names = list(map(str, range(n) if names is None else names))
         self.is_test = np.zeros(n, bool) if is_test is None else np.asarray(is_test, bool)
-        self.skipped = dict(skipped or {})
+        self.skipped, self.origin = dict(skipped or {}), dict(origin or {})
+        self.pixel_range, self.folder = pixel_range, folder
         if not self.y.shape == self.is_test.shape == (len(self.names),) == (n,):
             raise ValueError(
                 f"There are {n} images, but {self.y.size} labels, {len(self.names)} names and "
@@ -111,6 +134,31 @@ class Dataset:
         )
 
     def __repr__(self) -> str:
+        return self.describe() if self.origin else self._summary()
+
+    def describe(self) -> str:
+        """How the set was read: its labels, classes, split and pixel range, and what is left out."""
+        lines = [self._summary()]
+        if "labels" in self.origin:
+            lines.append(f"Labels: {self.origin['labels']}")
+        if self.class_names:
+            sizes = np.bincount(self.y[self.y >= 0], minlength=len(self.class_names))
+            counts = [f"{name} ({n:,})" for name, n in zip(self.class_names, sizes, strict=True)]
+            lines.append(f"Classes: {_listing(counts)}")
+        if "split" in self.origin:
+            lines.append(f"Split: {self.origin['split']} ({self.is_test.sum():,} test images)")
+        if self.pixel_range:
+            lines.append("Pixels: {:g} is black and {:g} is white".format(*self.pixel_range))
+        by_reason = defaultdict(list)
+        for name, reason in self.skipped.items():
+            by_reason[reason].append(name)
+        for reason, names in list(by_reason.items())[:MOST_LISTED]:
+            lines.append(f"Left out: {_listing(names, 3)}: {reason}")
+        if len(by_reason) > MOST_LISTED:
+            lines.append("Left out: more, which data.skipped lists")
+        return "\n  ".join(lines)
+
+    def _summary(self) -> str:
         shape = self._pixels.shape[1:]
         kind = ["pixels", "grey", "colour"][len(shape) - 1]
         parts = [f"{len(self):,} images", f"{'×'.join(map(str, shape[:2]))} {kind}"]
@@ -123,7 +171,8 @@ class Dataset:
         return f"Dataset({', '.join(parts)})"
 
     def _with(self, **changes: Any) -> "Dataset":
-        fields = ("y", "class_names", "names", "is_test", "skipped")
+        fields: tuple[str, ...] = ("y", "class_names", "names", "is_test", "skipped")
+        fields += ("origin", "pixel_range", "folder")
         return Dataset(
             **{"images": self._pixels, **{f: getattr(self, f) for f in fields}} | changes
         )
@@ -131,7 +180,8 @@ class Dataset:
     def labelled(self, labels: Any) -> "Dataset":
         """The same images with these labels: a name, a number or ``None`` for each image."""
         y, class_names = number_classes(labels)
-        return self._with(y=y, class_names=class_names)
+        origin = {what: how for what, how in self.origin.items() if what != "labels"}
+        return self._with(y=y, class_names=class_names, origin=origin)
 
     def resized(self, size: Size | None = None, color: bool | None = None) -> "Dataset":
         """The same set at ``size`` = (height, width), in colour or grey. ``None`` keeps either."""
@@ -150,15 +200,7 @@ class Dataset:
 
         Labels are scarce, so labelled rows fill at least half of the sample where they can.
         """
-        if n is None or n >= len(self):
-            return self
-        if n < 0:
-            raise ValueError(f"Cannot sample {n} rows. Give a number from 0 up, or None for all.")
-        place, class_size = _places(self.y, shuffle=True, seed=seed)
-        order = np.argsort(place / class_size, kind="stable")
-        known, unknown = order[self.y[order] >= 0], order[self.y[order] < 0]
-        known = known[: max(-(-n * len(known) // len(self)), -(-n // 2))]
-        return self[np.sort(np.concatenate([known, unknown[: n - len(known)]]))]
+        return self if n is None or n >= len(self) else self[sample_rows(self.y, n, seed)]
 
     def split(
         self,
@@ -173,30 +215,29 @@ class Dataset:
         ``test_size`` asks for another share, even of a set with its own split. ``per_class`` trains
         on that many of each class, and tests on the set's own test rows, else on the rest. Without
         ``shuffle`` the first rows of a class train. Every class keeps a training image, and
-        unlabelled rows train, unless no row has a label.
+        unlabelled rows train, unless no row has a label. Exact copies of an image count as one,
+        and stay on one side.
         """
-        if test_size is not None and (per_class is not None or not 0 < test_size < 1):
-            raise ValueError(f"test_size is {test_size}: give a share in (0, 1), or per_class.")
-        if per_class is not None and per_class < 1:
-            raise ValueError(f"per_class is {per_class}, but each class needs at least 1 image.")
-        has_own = test_size is None and 0 < self.is_test.sum() < len(self)
-        if has_own and per_class is None:
-            return self[~self.is_test], self[self.is_test]
-        pool = self[~self.is_test] if has_own else self
-        place, class_size = _places(pool.y, shuffle, seed)
-        n_test = np.maximum(np.round(class_size * (test_size or 0.25)), 1)
-        trains = place < (per_class or np.maximum(class_size - n_test, 1))
-        if (pool.y >= 0).any():
-            trains |= pool.y < 0
-        pool = pool._with(is_test=None)
-        return pool[trains], self[self.is_test] if has_own else pool[~trains]
+        train, test = split_rows(
+            self.y,
+            test_size,
+            per_class=per_class,
+            shuffle=shuffle,
+            seed=seed,
+            is_test=self.is_test,
+            copies=first_copies(self._pixels),
+        )
+        keeps_own = test_size is None and 0 < self.is_test.sum() < len(self)
+        origin = {what: how for what, how in self.origin.items() if what != "split"}
+        whole = self if keeps_own else self._with(is_test=None, origin=origin)
+        return whole[train], whole[test]
 
 
-def _places(y: np.ndarray, shuffle: bool, seed: int | None) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's place in the queue of its class, and that queue's length."""
-    order = np.random.default_rng(seed).permutation(len(y)) if shuffle else np.arange(len(y))
-    order = order[np.argsort(y[order], kind="stable")]
-    counts = np.bincount(y + 1)
-    place = np.empty(len(y), int)
-    place[order] = np.arange(len(y)) - np.repeat(counts.cumsum() - counts, counts)
-    return place, counts[y + 1]
+def _are_class_numbers(y: ArrayLike) -> bool:
+    y = np.asarray(y)
+    return y.dtype.kind not in "OUS" and not (y.ndim == 1 and has_label(y)[y == -1].any())
+
+
+def _listing(items: Sequence[str], most: int = MOST_LISTED) -> str:
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + more

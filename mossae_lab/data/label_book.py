@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.loading import BUNDLED
-from mossae_lab.data.tables import DELIMITERS, cells, read_lines, unescape, write_table
+from mossae_lab.data.readers.tables import DELIMITERS, cells, read_lines, unescape, write_table
 
 HEADER = ["file", "label"]
 

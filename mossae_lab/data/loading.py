@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from mossae_lab.data.archives import unpack
-from mossae_lab.data.arrays import Shape
 from mossae_lab.data.dataset import Dataset
-from mossae_lab.data.downloads import DOWNLOADS, FASHION_CLASSES, download
-from mossae_lab.data.idx import IMAGES_FILE, read_idx
 from mossae_lab.data.images import SUFFIXES
-from mossae_lab.data.layouts import read_corel, read_folder
-from mossae_lab.data.photos import read_photos
 from mossae_lab.data.pixels import Size, height_and_width
+from mossae_lab.data.readers.archives import unpack
+from mossae_lab.data.readers.arrays import Shape
+from mossae_lab.data.readers.downloads import DOWNLOADS, FASHION_CLASSES, download
+from mossae_lab.data.readers.folders import read_corel, read_folder
+from mossae_lab.data.readers.idx import IMAGES_FILE, read_idx
+from mossae_lab.data.readers.images import read_photos
 from mossae_lab.folders import bundled_folder
 
 BUNDLED = ("digits", "mnist-10k", "fashion-10k", "clipart", "photo-patches")
@@ -96,9 +96,9 @@ def _locate(source: str | PathLike[str]) -> Path:
 def _read_pixel_file(path: Path, shape: Shape | None, label: str | int | None) -> Dataset:
     # These readers' libraries are slow to import.
     if path.suffix.lower() in ARRAY_FILES:
-        from mossae_lab.data.array_files import read_array_file
+        from mossae_lab.data.readers.array_files import read_array_file
 
         return read_array_file(path, shape)
-    from mossae_lab.data.pixel_table import read_pixel_table
+    from mossae_lab.data.readers.pixel_table import read_pixel_table
 
     return read_pixel_table(path, shape, label)

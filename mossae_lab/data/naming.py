@@ -2,10 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from typing import Any
-
-import numpy as np
 
 SPLIT_WORDS = {
     "train": "train|training",
@@ -45,24 +42,3 @@ def natural_key(name: str) -> tuple[list[Any], str]:
     """
     parts = re.split(r"(\d+)", composed(name).casefold())
     return [int(part) if i % 2 else part for i, part in enumerate(parts)], name
-
-
-def number_classes(labels: Iterable[Any]) -> tuple[np.ndarray, list[str]]:
-    """Each label's index into the sorted class names. ``None``, NaN, "" and -1 are no label.
-
-    >>> number_classes([10.0, 2.0, -1.0])
-    (array([ 1,  0, -1]), ['2', '10'])
-    """
-    values = labels.tolist() if isinstance(labels, np.ndarray) else list(labels)
-    text = {value: _as_name(value) for value in set(values)}
-    class_names = sorted(set(text.values()) - {"", "-1"}, key=natural_key)
-    index = {name: number for number, name in enumerate(class_names)}
-    return np.array([index.get(text[value], -1) for value in values], np.int64), class_names
-
-
-def _as_name(label: Any) -> str:
-    if isinstance(label, float | np.floating):
-        return "" if np.isnan(label) else f"{label:.15g}"
-    if isinstance(label, bytes):
-        return label.decode()
-    return "" if label is None or str(label) == "<NA>" else composed(str(label))

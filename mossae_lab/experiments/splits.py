@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mossae_lab.data.dataset import Dataset
-from mossae_lab.models.labels import UNLABELLED, encode_labels
+from mossae_lab.data.labels import UNLABELLED
+from mossae_lab.models.labels import encode_labels
 
 
 class Rows(NamedTuple):

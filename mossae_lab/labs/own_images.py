@@ -12,7 +12,7 @@ from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.label_book import LabelBook
 from mossae_lab.data.loading import BUNDLED
 from mossae_lab.data.naming import composed, natural_key
-from mossae_lab.data.tables import write_table
+from mossae_lab.data.readers.tables import write_table
 from mossae_lab.experiments.labelling import fair_results, random_order, suggest, with_few_labels
 from mossae_lab.labs.controls import choice, slider
 from mossae_lab.labs.frame import Lab

@@ -14,11 +14,12 @@ from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.validation import check_is_fitted
 
+from mossae_lab.data.labels import UNLABELLED
 from mossae_lab.maths.activations import softmax
 from mossae_lab.maths.tiles import slices
 from mossae_lab.models.embedding_cache import cached_rows
 from mossae_lab.models.image_input import FixedFeatures, as_dataset
-from mossae_lab.models.labels import UNLABELLED, LabelledScoreMixin, encode_labels
+from mossae_lab.models.labels import LabelledScoreMixin, encode_labels
 from mossae_lab.models.parameters import require, require_count, seeded
 from mossae_lab.models.training import DivergenceError
 from mossae_lab.progress import progress

@@ -11,9 +11,10 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from mossae_lab.data.labels import UNLABELLED
 from mossae_lab.maths import cotraining as maths
 from mossae_lab.models.kernel_elm import KernelELM
-from mossae_lab.models.labels import UNLABELLED, LabelledScoreMixin, encode_labels
+from mossae_lab.models.labels import LabelledScoreMixin, encode_labels
 from mossae_lab.models.parameters import require, require_count, seeded
 from mossae_lab.models.pupils import enrol, probabilities
 from mossae_lab.progress import progress

@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 from sklearn.utils import gen_even_slices
 from sklearn.utils.validation import _check_sample_weight, validate_data
 
+from mossae_lab.data.labels import UNLABELLED
 from mossae_lab.maths.activations import softmax
 from mossae_lab.maths.ridge import normal_equations
 from mossae_lab.maths.tiles import slices
-from mossae_lab.models.labels import UNLABELLED, LabelledScoreMixin, encode_labels
+from mossae_lab.models.labels import LabelledScoreMixin, encode_labels
 from mossae_lab.models.parameters import PREFER_FLOAT64
 from mossae_lab.progress import in_parallel
 

@@ -10,12 +10,13 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
+from mossae_lab.data.labels import UNLABELLED
 from mossae_lab.maths.activations import softmax
 from mossae_lab.maths.losses import cross_entropy
 from mossae_lab.maths.network import Layers, Network, forward
 from mossae_lab.models.autoencoder import SparseAutoencoder
 from mossae_lab.models.input_range import Range, contrast_range, to_unit
-from mossae_lab.models.labels import UNLABELLED, encode_labels
+from mossae_lab.models.labels import encode_labels
 from mossae_lab.models.parameters import PREFER_FLOAT32, require_count, seeded
 from mossae_lab.models.softmax import SoftmaxOutput
 from mossae_lab.models.training import Step, default_rate, descend

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from mossae_lab.data.labels import UNLABELLED
 from mossae_lab.maths.activations import softmax
 from mossae_lab.maths.conditioning import inverse_curvature
 from mossae_lab.maths.losses import cross_entropy
 from mossae_lab.maths.network import Network
-from mossae_lab.models.labels import UNLABELLED, LabelledScoreMixin, encode_labels
+from mossae_lab.models.labels import LabelledScoreMixin, encode_labels
 from mossae_lab.models.parameters import PREFER_FLOAT32, seeded
 from mossae_lab.models.training import Step, StepwiseEstimator, descend
 

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from mossae_lab.data.labels import UNLABELLED
 from mossae_lab.maths.losses import cross_entropy
 from mossae_lab.maths.network import Layers, Network, forward
 from mossae_lab.models.autoencoder import untrained_autoencoder
 from mossae_lab.models.input_range import Range, settle_range, to_unit
-from mossae_lab.models.labels import UNLABELLED, encode_labels
+from mossae_lab.models.labels import encode_labels
 from mossae_lab.models.parameters import (
     PREFER_FLOAT32,
     require,

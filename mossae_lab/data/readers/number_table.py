@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from mossae_lab.data import limits
-from mossae_lab.data.tables import DELIMITERS, as_number, cells, read_lines, tidy_labels
+from mossae_lab.data.readers.tables import DELIMITERS, as_number, cells, read_lines, tidy_labels
 
 LINES_SURVEYED = 40
 

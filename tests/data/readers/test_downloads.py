@@ -7,7 +7,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 import mossae_lab as ml
-from mossae_lab.data.downloads import DOWNLOADS
+from mossae_lab.data.readers.downloads import DOWNLOADS
 
 
 @pytest.fixture

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from mossae_lab.data import limits
 from mossae_lab.data.dataset import Dataset
-from mossae_lab.data.idx import IMAGES_FILE, idx_files, read_idx
 from mossae_lab.data.images import SUFFIXES
-from mossae_lab.data.label_table import read_labels
 from mossae_lab.data.naming import is_clutter, natural_key, part_of_split
-from mossae_lab.data.photos import read_photos
 from mossae_lab.data.pixels import Size
+from mossae_lab.data.readers.idx import IMAGES_FILE, idx_files, read_idx
+from mossae_lab.data.readers.images import read_photos
+from mossae_lab.data.readers.label_table import read_labels
 
 UNLABELLED_FOLDERS = {"unlabelled", "unlabeled"}
 UNSUPPORTED = {".arw", ".cr2", ".cr3", ".dcm", ".dng", ".jxl", ".nef", ".psd", ".raf", ".svg"}

@@ -13,9 +13,9 @@ import scipy.io
 import scipy.sparse
 
 from mossae_lab.data import limits
-from mossae_lab.data.arrays import Shape, as_images, as_labels, assemble
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.naming import SPLIT_WORDS, part_of_split
+from mossae_lab.data.readers.arrays import Shape, as_images, as_labels, assemble
 
 ROLES = {
     "images": {"x", "fea", "features", "image", "images", "data", "pixels", "arr0"},

@@ -1,7 +1,7 @@
 import pytest
 
 import mossae_lab as ml
-from mossae_lab.data.tables import write_table
+from mossae_lab.data.readers.tables import write_table
 
 FILES = ("1.jpg", "2.jpg", "3.jpg", "sub/é x.JPG")
 

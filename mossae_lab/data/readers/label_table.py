@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mossae_lab.data.images import SUFFIXES
 from mossae_lab.data.naming import composed, is_label_heading
-from mossae_lab.data.tables import DELIMITERS, cells, read_lines, tidy_labels, unescape
+from mossae_lab.data.readers.tables import DELIMITERS, cells, read_lines, tidy_labels, unescape
 
 Row = tuple[int, list[str]]
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from mossae_lab.data.arrays import Shape, as_images, assemble, is_one_hot, is_square
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.naming import is_label_heading
-from mossae_lab.data.number_table import Table, read_number_table
+from mossae_lab.data.readers.arrays import Shape, as_images, assemble, is_one_hot, is_square
+from mossae_lab.data.readers.number_table import Table, read_number_table
 
 ID_HEADING = re.compile(r"|id|index|unnamed: 0|(image|file)[ _]?(id|name)?")
 ASK = 'Give label="first", "last", "one-hot", "none", or a column\'s name or index.'
