@@ -64,6 +64,17 @@ def upright_size(path: Path) -> tuple[int, int]:
         return image.size if _is_on_its_side(image) else image.size[::-1]
 
 
+def is_image(path: Path) -> bool:
+    """Whether a file starts as an image does, whatever its name."""
+    try:
+        _open(path).close()
+    except Image.DecompressionBombError:
+        return True
+    except Exception:  # Pillow's plug-ins raise many kinds
+        return False
+    return True
+
+
 def reason(error: Exception) -> str:
     """Why a file could not be read, in the user's words."""
     if isinstance(error, Image.UnidentifiedImageError):

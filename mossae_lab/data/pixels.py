@@ -10,6 +10,7 @@ from PIL import Image
 from mossae_lab.data import limits
 
 Size = int | tuple[int, ...]
+Range = tuple[float, float]  # the values of black and of white
 
 # Black and white in the usual conventions. The first that holds all the values is taken.
 USUAL_RANGES = ((0.0, 1.0), (-1.0, 1.0), (0.0, 255.0))

@@ -15,6 +15,7 @@ import scipy.sparse
 from mossae_lab.data import limits
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.naming import SPLIT_WORDS, part_of_split
+from mossae_lab.data.pixels import Range
 from mossae_lab.data.readers.arrays import Shape, as_images, as_labels, assemble
 
 ROLES = {
@@ -26,7 +27,13 @@ ROLES = {
 }
 
 
-def read_array_file(path: Path, shape: Shape | None) -> Dataset:
+def read_array_file(
+    path: Path,
+    shape: Shape | None,
+    pixel_range: Range | None = None,
+    images: str | None = None,
+    labels: str | None = None,
+) -> Dataset:
     """The images and labels among a file's arrays, told by their names."""
     matlab = path.suffix.lower() == ".mat"
     try:

@@ -10,6 +10,7 @@ import numpy as np
 
 from mossae_lab.data import limits
 from mossae_lab.data.dataset import Dataset
+from mossae_lab.data.pixels import Range
 
 IMAGES_FILE = re.compile(r"(?!\.)(.*)images([-.])idx3-ubyte(\.gz)?")
 TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
@@ -22,7 +23,7 @@ def idx_files(folder: Path) -> list[Path]:
     return sorted(once.values(), key=_is_test)
 
 
-def read_idx(files: list[Path]) -> Dataset:
+def read_idx(files: list[Path], pixel_range: Range | None = None) -> Dataset:
     """Files of images, each with the file of labels beside it where there is one."""
     images, labels = [], []
     for path in files:

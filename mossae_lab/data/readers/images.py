@@ -14,7 +14,7 @@ from joblib import cpu_count
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.images import decode, reason, upright_size
 from mossae_lab.data.naming import composed
-from mossae_lab.data.pixels import Size, allocate, height_and_width, shrunk
+from mossae_lab.data.pixels import Range, Size, allocate, height_and_width, shrunk
 from mossae_lab.progress import progress
 
 DEFAULT_SIDE = 96
@@ -32,6 +32,7 @@ def read_photos(
     size: Size | None,
     color: bool | None,
     skipped: Mapping[str, str] | None = None,
+    pixel_range: Range | None = None,
 ) -> Dataset:
     """The named files of ``folder``. Those that cannot be read are left out, with a warning."""
     paths = [folder / name for name in names]

@@ -9,6 +9,7 @@ import numpy as np
 
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.naming import is_label_heading
+from mossae_lab.data.pixels import Range
 from mossae_lab.data.readers.arrays import Shape, as_images, assemble, is_one_hot, is_square
 from mossae_lab.data.readers.number_table import Table, read_number_table
 
@@ -16,7 +17,9 @@ ID_HEADING = re.compile(r"|id|index|unnamed: 0|(image|file)[ _]?(id|name)?")
 ASK = 'Give label="first", "last", "one-hot", "none", or a column\'s name or index.'
 
 
-def read_pixel_table(path: Path, shape: Shape | None, label: str | int | None) -> Dataset:
+def read_pixel_table(
+    path: Path, shape: Shape | None, label: str | int | None, pixel_range: Range | None = None
+) -> Dataset:
     """The label's column is told by its heading, by its text, or by the count of the others."""
     table = read_number_table(path)
     headed = enumerate(table.header or [])
