@@ -6,12 +6,15 @@ import gzip
 import re
 import unicodedata
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from mossae_lab.data import limits
+from mossae_lab.data.labels import labels_in_cells
 from mossae_lab.data.naming import composed
 from mossae_lab.data.writing import replacing
 
@@ -38,6 +41,27 @@ def read_lines(path: Path) -> list[str]:
         ) from error
     limits.refuse_past(limits.MAX_TABLE_BYTES, size, "bytes of text", "Save it as .npz instead.")
     return lines
+
+
+def find_delimiter(lines: Iterable[str]) -> str:
+    """The one of ``DELIMITERS`` that cuts most of the first lines into the same number of cells.
+
+    >>> find_delimiter(["Trees, 2024", "file;height", "1.jpg;2,5", "2.jpg;3,0"])
+    ';'
+    >>> find_delimiter(["a b.jpg,red oak"]), find_delimiter(["3 0,5 0,25 1,0"])
+    (',', ' ')
+    """
+    top = [re.sub(r'"[^"]*"', "x", line).strip() for line in islice(filter(str.strip, lines), 40)]
+    if top and re.fullmatch(r"(\S+ +)?(-?\d+(,\d+)? +){2,}-?\d+(,\d+)?", top[-1]):
+        return " "  # any commas are decimal marks
+
+    def rows_that_agree(delimiter: str) -> float:
+        widths = Counter(line.count(delimiter) for line in top if delimiter in line)
+        if delimiter == " ":  # names and labels have spaces too
+            return widths.total() / 3
+        return max(widths.values(), default=0)
+
+    return max(DELIMITERS, key=rows_that_agree)
 
 
 def cells(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
@@ -70,8 +94,8 @@ def tidy_labels(column: Iterable[tuple[int, str]]) -> list[str]:
     words = [label for label in first_line if len(label) > 1 and as_number(label) is None]
     if len(words) == 1 and sum(as_number(label) is not None for label in first_line) > 1:
         if words[0].lower() in ("na", "null", "none"):
-            return ["" if label == words[0] else label for label in labels]
-        if labels.count(words[0]) == 1:
+            labels = ["" if label == words[0] else label for label in labels]
+        elif labels.count(words[0]) == 1:
             raise ValueError(
                 f"Line {first_line[words[0]]} has the label {words[0]!r}, but all the others are "
                 "numbers. Correct it or remove the row."
@@ -84,7 +108,7 @@ def tidy_labels(column: Iterable[tuple[int, str]]) -> list[str]:
                 f"Line {first_line[word]} has the label {word!r}, and line {first_line[other]} "
                 f"has {other!r}. Spell each class one way."
             )
-    return labels
+    return [label or "" for label in labels_in_cells(labels)]
 
 
 def _tidy(cell: str) -> str:
