@@ -118,10 +118,12 @@ def leave_one_out(
 def fit_sharpness(scores: np.ndarray, T: np.ndarray, weights: np.ndarray) -> float:
     """The factor s for which softmax(s · scores) best predicts T, from rows that were left out.
 
-    A weak prior around s = 10 decides when the rows are few, or all correct.
+    A log-normal prior decides when the rows are few, or all correct. Its median gives a row that
+    is halfway to a perfect score the odds (classes + 1)^1.5 against any one other class.
     """
-    candidates = 10 * 2 ** np.arange(-5, 8, 0.25, dtype=scores.dtype)
+    steps = np.log(2) * np.arange(-4, 9, 0.25, dtype=scores.dtype)
+    candidates = 3 * np.log(T.shape[1] + 1) * np.exp(steps)
     gaps = (scores - scores.max(axis=1, keepdims=True)).T.copy()
     scaled = candidates[:, None, None] * gaps
     surprise = np.log(np.exp(scaled).sum(axis=1)) - candidates[:, None] * np.vecdot(gaps.T, T)
-    return float(candidates[np.argmin(surprise @ weights + np.log(candidates / 10) ** 2)])
+    return float(candidates[np.argmin(surprise @ weights + steps**2 / 2)])

@@ -16,7 +16,14 @@ from mossae_lab.models.indicators import (
     column_moments,
     sum_normal_equations,
 )
-from mossae_lab.models.leave_one_out import Choice, best_trial, candidate_Cs, judge, judging_weights
+from mossae_lab.models.leave_one_out import (
+    Choice,
+    best_trial,
+    candidate_Cs,
+    judge,
+    judging_weights,
+    without_lost_classes,
+)
 from mossae_lab.models.parameters import PREFER_FLOAT64, require_count, seeded
 
 CALIBRATION_ROWS = 300  # enough for the probabilities, where C needs no choosing
@@ -83,6 +90,7 @@ class ELMClassifier(IndicatorRegressionMixin, BaseEstimator):
             sums = sum_normal_equations(lambda block: self._hidden(X[rows[block]]), T, weights)
             H = self._hidden(X[rows[last]])
             solutions, scores = ridge.solve_elm(*sums, Cs, H, T[last], weights[last])
+        scores = without_lost_classes(scores, T[last], T.sum(axis=0))
         self.leave_one_out_ = judge(Cs, scores, T[last], say[last])
         best = best_trial(self.leave_one_out_, len(Cs))
         self.C_, self.left_out_rows_, self.left_out_scores_ = Cs[best], rows[last], scores[best]

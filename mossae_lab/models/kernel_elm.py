@@ -19,7 +19,14 @@ from mossae_lab.models.indicators import (
     sum_normal_equations,
 )
 from mossae_lab.models.kernel_choice import Kernel, candidate_kernels
-from mossae_lab.models.leave_one_out import Choice, best_trial, candidate_Cs, judge, judging_weights
+from mossae_lab.models.leave_one_out import (
+    Choice,
+    best_trial,
+    candidate_Cs,
+    judge,
+    judging_weights,
+    without_lost_classes,
+)
 from mossae_lab.models.parameters import PREFER_FLOAT64, require_count
 from mossae_lab.progress import in_parallel, progress
 
@@ -132,6 +139,7 @@ class KernelELM(IndicatorRegressionMixin, BaseEstimator):
             self.solver_, scores = "primal", self._solve_primal(T, weights, left_out)
         else:
             self.solver_, (left_out, scores) = "local", self._solve_cells(T, weights)
+        scores = without_lost_classes(scores, T[left_out], T.sum(axis=0))
         self.left_out_rows_, self.left_out_scores_ = rows[left_out], scores
         say = judging_weights(T, weights)
         self.sharpness_ = ridge.fit_sharpness(scores, T[left_out], say[left_out])

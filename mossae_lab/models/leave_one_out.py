@@ -14,6 +14,12 @@ def judging_weights(T: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return weights / weights.mean() * (T @ T.sum(axis=0) > 1)
 
 
+def without_lost_classes(scores: np.ndarray, T: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Left-out scores in which a row's class ranks last, if ``counts`` gives it no other row."""
+    lost = (T > 0) & (counts == 1)
+    return np.where(lost, np.nextafter(scores.min(axis=-1, keepdims=True), -np.inf), scores)
+
+
 def candidate_Cs(C: Choice, size: float = 1.0) -> list[float]:
     """The values asked for, or a default range for a Gram matrix with ``size`` on its diagonal."""
     if C is None:
