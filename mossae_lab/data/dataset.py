@@ -137,7 +137,7 @@ class Dataset:
         return self.describe() if self.origin else self._summary()
 
     def describe(self) -> str:
-        """How the set was read: its labels, classes, split and pixel range, and what is left out."""
+        """How the set was read: its labels, classes, split, pixel range and omissions."""
         lines = [self._summary()]
         if "labels" in self.origin:
             lines.append(f"Labels: {self.origin['labels']}")

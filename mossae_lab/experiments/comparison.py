@@ -19,11 +19,14 @@ from mossae_lab.experiments.splits import (
     Data,
     Rows,
     as_rows,
+    count_training_rows,
     holdout,
     keep_labels,
     validation_splits,
 )
 from mossae_lab.folders import cache_folder
+from mossae_lab.models.labels import encode_labels
+from mossae_lab.models.parameters import require_flag
 from mossae_lab.progress import progress, quietly
 
 COLUMNS = [
@@ -125,6 +128,12 @@ def compare(
         raise ValueError(f"{budget=} must be at least 0, and {validations=} at least 1.")
     lineup = {name: m if isinstance(m, Method) else Method(m) for name, m in methods.items()}
     sets, seeds = _loaded(datasets), [int(seed) for seed in seeds]
+    for name, flag in {"alone": alone, "cache": cache}.items():
+        require_flag(name, flag)
+    uses_unlabelled = labels_per_class is not None or any(m.unlabelled for m in lineup.values())
+    for data in sets.values():
+        if getattr(split, "func", split) is holdout and isinstance(data, tuple):
+            encode_labels(*data, semi_supervised=uses_unlabelled)  # −1, 0 and 1 may be refused
 
     def trials() -> Iterator[tuple[dict[str, Any], Trial]]:
         """Made afresh for each pass, so that only one split is in memory."""
@@ -133,9 +142,9 @@ def compare(
                 parts = split(data, seed)
                 for name, method in lineup.items():
                     train, test = as_rows(*parts, method.images)
-                    train = keep_labels(train, labels_per_class, seed)
                     row = {"dataset": dataset, "method": name, "seed": seed, "error": ""}
-                    row |= {"n_train": len(train.y), "n_test": len(test.y)}
+                    row |= {"n_train": count_training_rows(train, test), "n_test": len(test.y)}
+                    train = keep_labels(train, labels_per_class, seed)
                     row["n_labelled"] = int((train.y >= 0).sum())
                     yield row, Trial(method, train, test, seed, budget, validations, tuning_rows)
 

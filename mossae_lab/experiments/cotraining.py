@@ -5,6 +5,7 @@ chosen on seeds from 100 up.
 """
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -86,7 +87,8 @@ def few_labels_table(
 ) -> pd.DataFrame:
     """``compare``'s rows for each number of ``labels``, with the vote on "all labels" beside."""
     seeds = list(seeds)
-    ceiling = compare({"all labels": methods["vote of three"]}, datasets, seeds, **options)
+    every_label = {"all labels": replace(methods["vote of three"], unlabelled="classifier")}
+    ceiling = compare(every_label, datasets, seeds, **options)
     tables = [
         table.assign(labels=k)
         for k in labels_per_class

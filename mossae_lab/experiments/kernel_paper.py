@@ -15,7 +15,7 @@ from sklearn.preprocessing import StandardScaler
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.experiments.comparison import compare
 from mossae_lab.experiments.method import Method
-from mossae_lab.experiments.splits import Data
+from mossae_lab.experiments.splits import Data, as_rows
 from mossae_lab.models.color_texture import ColorTextureFeatures
 from mossae_lab.models.elm import ELMClassifier
 from mossae_lab.models.image_index import ImageIndex
@@ -78,12 +78,13 @@ def five_classifiers(
     The TSVM also sees the other training images and the test images, without their labels.
     """
     sizes, seeds = list(sizes), list(seeds)
-    (X, y), (X_test, y_test) = (
-        (ColorTextureFeatures().transform(part.images), part.y)
+    described = (
+        (ColorTextureFeatures().transform(part.images), part.labels)
         if isinstance(part, Dataset)
         else part
         for part in (train, test)
     )
+    (X, y), (X_test, y_test) = as_rows(next(described), next(described), images=False)
     pool = np.vstack([X, X_test]), np.concatenate([y, np.full(len(X_test), -1)])
 
     def run(size: int | None) -> pd.DataFrame:

@@ -5,6 +5,7 @@ import hashlib
 import numpy as np
 
 from mossae_lab.data.dataset import Dataset
+from mossae_lab.data.splitting import places_in_class
 from mossae_lab.maths.kernels import gaussian_kernel
 from mossae_lab.maths.queries import doubt, most_useful
 from mossae_lab.models.image_classifier import ImageClassifier
@@ -49,8 +50,5 @@ def with_few_labels(data: Dataset, per_class: int | None, seed: int = 0) -> Data
     """``data`` with only ``per_class`` labels of each class showing; with ``None``, all."""
     if per_class is None:
         return data
-    order = np.random.default_rng(seed).permutation(len(data))
-    labels = np.full(len(data), None)
-    for number, name in enumerate(data.class_names):
-        labels[order[data.y[order] == number][:per_class]] = name
-    return data.labelled(labels)
+    shown = places_in_class(data.y, seed=seed)[0] < per_class
+    return data.labelled(np.where(shown, data.labels, np.array(None)))

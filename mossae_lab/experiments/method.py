@@ -10,6 +10,7 @@ from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
 
 from mossae_lab.experiments.splits import Rows
+from mossae_lab.models.parameters import require_flag
 
 Settings = dict[str, Any]
 Candidate = tuple[Settings, Settings]  # for the features, and for the classifier
@@ -41,6 +42,7 @@ class Method:
     unlabelled: Literal["features", "classifier"] | None = None
 
     def __post_init__(self) -> None:
+        require_flag("images", self.images)
         transforms = self.features is None or hasattr(self.features, "transform")
         if not (transforms and hasattr(self.classifier, "fit")):
             raise TypeError(

@@ -8,8 +8,8 @@ import numpy as np
 from sklearn.datasets import load_wine
 from sklearn.svm import SVC
 
-from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.loading import BUNDLED, load_dataset
+from mossae_lab.data.splitting import first_copies, split_rows
 from mossae_lab.experiments import kernel_paper, lineups, views
 from mossae_lab.experiments.claim import Claim, Experiment, load_sample
 from mossae_lab.experiments.cotraining import cotraining_lineup
@@ -40,8 +40,7 @@ def colour_and_texture(source: Any, n_images: int | None) -> tuple:
 def photo_split(photos: tuple, seed: int, unit_variance: bool = False) -> tuple:
     """40% of each class train: on Corel, the first. The rest also join them, unlabelled."""
     X, y, is_corel = photos
-    parts = Dataset(np.zeros((len(y), 1)), y).split(0.6, shuffle=not is_corel, seed=seed)
-    train, test = (np.array(part.names, int) for part in parts)
+    train, test = split_rows(y, 0.6, shuffle=not is_corel, seed=seed, copies=first_copies(X))
     if unit_variance:
         X = X / (np.sqrt(X[train].var(axis=0).sum()) or 1)
     return (X[np.r_[train, test]], np.r_[y[train], np.full(len(test), -1)]), (X[test], y[test])
@@ -61,7 +60,7 @@ def network_features(source: Any, n_images: int | None) -> tuple:
     elif data is not source and source not in BUNDLED and max(data.image_shape[:2]) >= 96:
         data = load_dataset(source, 128, color=True)
     data = load_sample(data, n_images)
-    return views.network_views(data).X, data.y
+    return views.network_views(data).X, data.labels
 
 
 on_pixels = partial(Experiment, load=small_images, split=lineups.benchmark_split, seeds=5)

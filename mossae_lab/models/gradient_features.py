@@ -15,7 +15,7 @@ from mossae_lab.maths.manifolds import squared_distances
 from mossae_lab.maths.sift import dense_sift, unit_length
 from mossae_lab.maths.tiles import slices
 from mossae_lab.models.image_input import image_array
-from mossae_lab.models.parameters import require, require_count, seeded
+from mossae_lab.models.parameters import require, require_count, require_flag, seeded
 from mossae_lab.progress import progress
 
 LARGEST_DENSE = 128  # pixels on the shorter side, up to which keypoints are too few
@@ -92,6 +92,8 @@ class BagOfSIFTWords(TransformerMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
         require_count("n_words", self.n_words)
         require_count("grid", self.grid)
+        if self.dense is not None:
+            require_flag("dense", self.dense)
         images, rng = _grey(X), seeded(self.random_state)
         small = min(images.shape[1:]) <= LARGEST_DENSE
         self.dense_ = small if self.dense is None else bool(self.dense)

@@ -18,6 +18,7 @@ from mossae_lab.models.parameters import (
     PREFER_FLOAT32,
     require,
     require_count,
+    require_flag,
 )
 from mossae_lab.models.stacked import StackedSparseAutoencoder
 from mossae_lab.models.training import Recipe
@@ -125,6 +126,7 @@ class MOSSAE(StackedSparseAutoencoder):
 
     def _fused(self, depth: int) -> list[int]:
         """The indices, from 0, of the layers in ``fuse``."""
+        require_flag("scaling", self.scaling)
         layers = np.atleast_1d(self.fuse).tolist()
         holds = all(type(layer) is int and 1 <= layer <= depth for layer in layers)
         holds = holds and 0 < len(layers) == len(set(layers))

@@ -21,6 +21,10 @@ def require_count(name: str, value: Any, least: int = 1) -> None:
     require(name, value, holds, f"a whole number, {least} or more")
 
 
+def require_flag(name: str, value: Any) -> None:
+    require(name, value, isinstance(value, bool | np.bool_), "True or False")
+
+
 def require_layer_sizes(layer_sizes: Any) -> None:
     holds = np.ndim(layer_sizes) == 1 and len(layer_sizes) > 0
     require("layer_sizes", layer_sizes, holds, "a sequence of sizes, such as (200, 100)")

@@ -16,7 +16,13 @@ from mossae_lab.maths.tiles import slices
 from mossae_lab.maths.whitening import normalise_contrast, zca_matrix
 from mossae_lab.models.autoencoder import SparseAutoencoder
 from mossae_lab.models.image_input import image_array
-from mossae_lab.models.parameters import require, require_count, require_layer_sizes, seeded
+from mossae_lab.models.parameters import (
+    require,
+    require_count,
+    require_flag,
+    require_layer_sizes,
+    seeded,
+)
 from mossae_lab.progress import in_parallel
 
 MAX_SIDE = 64  # larger images are shrunk to the area of this square
@@ -224,6 +230,8 @@ class PatchAutoencoder(TransformerMixin, BaseEstimator):
 
     def _check_parameters(self) -> None:
         require_layer_sizes(self.layer_sizes)
+        require_flag("color", self.color)
+        require_flag("whiten", self.whiten)
         require_count("patch_size", self.patch_size, least=2)
         require_count("grid", self.grid)
         require_count("epochs", self.epochs, least=0)

@@ -17,7 +17,7 @@ from mossae_lab.maths.network import Layers, Network, forward
 from mossae_lab.models.autoencoder import SparseAutoencoder
 from mossae_lab.models.input_range import Range, contrast_range, to_unit
 from mossae_lab.models.labels import encode_labels
-from mossae_lab.models.parameters import PREFER_FLOAT32, require_count, seeded
+from mossae_lab.models.parameters import PREFER_FLOAT32, require_count, require_flag, seeded
 from mossae_lab.models.softmax import SoftmaxOutput
 from mossae_lab.models.training import Step, default_rate, descend
 from mossae_lab.progress import progress
@@ -96,6 +96,7 @@ class SAESR(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SoftmaxOutput):
 
     def fit_steps(self, X: ArrayLike, y: ArrayLike | None = None) -> Iterator[Step]:
         require_count("cv", self.cv, least=2)
+        require_flag("joint", self.joint)
         rows, rng = (
             validate_data(self, X, dtype=PREFER_FLOAT32, order="C"),
             seeded(self.random_state),

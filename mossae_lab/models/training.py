@@ -16,7 +16,7 @@ from mossae_lab.maths.losses import Loss, Misfit, objective, squared_error
 from mossae_lab.maths.network import Network, forward
 from mossae_lab.maths.noise import mask_inputs
 from mossae_lab.maths.optimisers import adam_step, lbfgs, rate_factor, sgd_step
-from mossae_lab.models.parameters import require, require_count
+from mossae_lab.models.parameters import require, require_count, require_flag
 from mossae_lab.progress import progress
 
 MIN_STEPS = 400  # with epochs=None, a small set gets more epochs until it has had this many steps
@@ -56,6 +56,7 @@ class Recipe:
         solvers = ("adam", "sgd", "lbfgs")
         require("solver", self.solver, self.solver in solvers, f"one of {solvers}")
         require_count("batch_size", self.batch_size)
+        require_flag("anneal", self.anneal)
         if self.epochs is not None:
             require_count("epochs", self.epochs)
         if self.learning_rate is not None:

@@ -35,7 +35,7 @@ def test_a_part_keeps_labels_and_names_with_their_images():
 
 @given(labels, st.integers(0, 3))
 def test_a_split_parts_the_rows_and_trains_on_every_class(y, seed):
-    data = numbered(y)
+    data = numbered(y, class_names="abcdefghij")
     train, test = data.split(seed=seed)
     assert sorted(rows(train) + rows(test)) == rows(data)
     assert set(train.y) == set(y)
@@ -85,7 +85,7 @@ def test_resizing_takes_height_then_width():
     [
         (lambda: Dataset(np.zeros((2, 3, 3)), [0]), "2 images, but 1 labels"),
         (lambda: Dataset(np.zeros((1, 3, 3)), [2], "ab"), "up to 2"),
-        (lambda: Dataset(np.zeros((1, 3, 3)), ["cat"]), "indices"),
+        (lambda: Dataset(np.zeros((1, 3, 3)), ["cat"], ["cat"]), "indices"),
         (lambda: Dataset([[[0]], [[np.nan]]]), "Row 1 holds NaN"),
         (lambda: numbered([0]).split(per_class=0), "per_class is 0"),
         (lambda: numbered([0]).split(40), "test_size is 40"),
@@ -96,3 +96,31 @@ def test_resizing_takes_height_then_width():
 def test_bad_input_is_named(make, message):
     with pytest.raises(ValueError, match=message):
         make()
+
+
+@pytest.mark.parametrize(
+    ("y", "labels"),
+    [([1, -1], ["1", "-1"]), ([0, -1], ["0", None]), (["-1", -1], ["-1", None])],
+)
+def test_without_class_names_the_labels_follow_the_one_rule(y, labels):
+    assert numbered(y).labels.tolist() == labels
+
+
+def test_the_display_says_how_the_set_was_read():
+    data = numbered(
+        [0, 0, 1, -1],
+        class_names=["ash", "elm"],
+        is_test=[0, 1, 0, 0],
+        skipped={f"{i}.raw": "not an image" for i in range(5)},
+        origin={"labels": "from the folders", "split": "from test/"},
+        pixel_range=(0, 4095),
+    )
+    assert repr(data).split("\n  ")[1:] == [
+        "Labels: from the folders",
+        "Classes: ash (2), elm (1)",
+        "Split: from test/ (1 test images)",
+        "Pixels: 0 is black and 4095 is white",
+        "Left out: 0.raw, 1.raw, 2.raw and 2 more: not an image",
+    ]
+    assert "from the folders" not in data.labelled("aabb").describe()
+    assert "from test/" not in data.split(0.5)[0].describe()

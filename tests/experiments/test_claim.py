@@ -38,7 +38,9 @@ def test_a_test_image_counts_once_however_many_seeds_use_it():
 
 
 def test_a_sample_is_split_afresh_for_each_seed():
-    data = ml.Dataset(np.zeros((40, 2, 2)), np.arange(40) % 2, is_test=np.arange(40) >= 30)
+    data = ml.Dataset(
+        np.random.default_rng(0).random((40, 2, 2)), np.arange(40) % 2, is_test=np.arange(40) >= 30
+    )
     sample = load_sample(data, 20)
     assert sample.split(seed=0)[1].names != sample.split(seed=1)[1].names
     assert data.is_test.sum() == 10 and load_sample(data, 40) is data

@@ -172,7 +172,7 @@ def test_back_ends_agree_and_share_the_cache_but_not_with_a_timing_run(backend, 
         ([SVC()], SETS, "Name each"),
         ({"SVM": "svm"}, SETS, "needs a classifier"),
         ({"SVM": SVC()}, DIGITS, "needs a name"),
-        ({"SVM": SVC()}, {"none": Dataset(DIGITS.images)}, "has a label"),
+        ({"SVM": SVC()}, {"none": Dataset(DIGITS.images)}, "no labelled row"),
     ],
 )
 def test_bad_calls_say_what_to_do(methods, datasets, message):
