@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.metrics.pairwise import check_pairwise_arrays
 
-from mossae_lab.maths import kernels
+from mossae_lab.models import tiled_kernels
 
 __all__ = ["multiscale_wavelet_kernel", "wavelet_kernel"]
 
@@ -29,7 +29,7 @@ def wavelet_kernel(X: ArrayLike, Y: ArrayLike | None, scale: float) -> np.ndarra
         raise ValueError(f"scale is {scale}. For several scales use multiscale_wavelet_kernel.")
     (scale,), _ = checked_scales([scale], None)
     rows, others = check_pairwise_arrays(X, Y, accept_sparse=False)
-    return kernels.wavelet_kernel(rows, others, scale)
+    return tiled_kernels.wavelet_kernel(rows, others, scale)
 
 
 def multiscale_wavelet_kernel(
@@ -37,7 +37,7 @@ def multiscale_wavelet_kernel(
 ) -> np.ndarray:
     """The weighted sum of `wavelet_kernel` over ``scales``; by default, their mean."""
     rows, others = check_pairwise_arrays(X, Y, accept_sparse=False)
-    return kernels.multiscale_wavelet_kernel(rows, others, *checked_scales(scales, weights))
+    return tiled_kernels.multiscale_wavelet_kernel(rows, others, *checked_scales(scales, weights))
 
 
 def checked_scales(scales: ArrayLike, weights: ArrayLike | None) -> tuple[list, list]:

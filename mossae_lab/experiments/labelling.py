@@ -6,9 +6,9 @@ import numpy as np
 
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.splitting import places_in_class
-from mossae_lab.maths.kernels import gaussian_kernel
 from mossae_lab.maths.queries import doubt, most_useful
 from mossae_lab.models.image_classifier import ImageClassifier
+from mossae_lab.models.tiled_kernels import gaussian_kernel
 
 CANDIDATES, LABELLED_COMPARED = 1000, 2000
 

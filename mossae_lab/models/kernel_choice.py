@@ -7,6 +7,7 @@ import numpy as np
 
 from mossae_lab.kernels import checked_scales
 from mossae_lab.maths import kernels
+from mossae_lab.models import tiled_kernels
 from mossae_lab.models.indicators import column_moments
 from mossae_lab.models.parameters import positive_numbers
 
@@ -30,12 +31,12 @@ class Kernel:
 
     def __call__(self, X: np.ndarray, Y: np.ndarray) -> np.ndarray:
         if self.scale and self.name == "wavelet":
-            return kernels.wavelet_kernel(X, Y, self.scale)
+            return tiled_kernels.wavelet_kernel(X, Y, self.scale)
         if self.scale:
             scales = [self.scale * factor for factor in self.scale_factors]
-            return kernels.multiscale_wavelet_kernel(X, Y, scales, self.scale_weights)
+            return tiled_kernels.multiscale_wavelet_kernel(X, Y, scales, self.scale_weights)
         if self.gamma and self.name == "rbf":
-            return kernels.gaussian_kernel(X, Y, self.gamma)
+            return tiled_kernels.gaussian_kernel(X, Y, self.gamma)
         # The other kernels are unbounded, and span more digits than float32 has.
         X, Y = np.asarray(X, float), np.asarray(Y, float)
         return kernels.polynomial_kernel(X, Y, self.gamma, self.degree) if self.gamma else X @ Y.T

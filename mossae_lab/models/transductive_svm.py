@@ -11,10 +11,10 @@ from sklearn.svm import SVC
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mossae_lab.data.labels import UNLABELLED
-from mossae_lab.maths.kernels import gaussian_kernel
 from mossae_lab.maths.tiles import slices
 from mossae_lab.models.labels import LabelledScoreMixin, encode_labels
 from mossae_lab.models.parameters import require, require_count, seeded
+from mossae_lab.models.tiled_kernels import gaussian_kernel
 from mossae_lab.progress import progress
 
 MAX_ROWS = 12_000
