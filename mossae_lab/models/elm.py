@@ -7,29 +7,21 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mossae_lab.maths import ridge
-from mossae_lab.maths.random_layer import hidden_layer, shared_weights
+from mossae_lab.maths.random_layer import hidden_layer, random_weights
 from mossae_lab.maths.tiles import on_all_cores, one_blas_thread, slices
-from mossae_lab.models.indicators import (
+from mossae_lab.models import stable_ridge
+from mossae_lab.models.least_squares import (
     LEFT_OUT_ROWS,
-    IndicatorRegressionMixin,
+    LeastSquaresClassifierMixin,
     column_moments,
-    sum_normal_equations,
 )
-from mossae_lab.models.leave_one_out import (
-    Choice,
-    best_trial,
-    candidate_Cs,
-    judge,
-    judging_weights,
-    without_lost_classes,
-)
+from mossae_lab.models.leave_one_out import Choice, best_trial, candidate_Cs, summarise_trials
 from mossae_lab.models.parameters import PREFER_FLOAT64, require_count, seeded
 
 CALIBRATION_ROWS = 300  # enough for the probabilities, where C needs no choosing
 
 
-class ELMClassifier(IndicatorRegressionMixin, BaseEstimator):
+class ELMClassifier(LeastSquaresClassifierMixin, BaseEstimator):
     """A random hidden layer H = tanh(X W + b), and output weights from (HᵀH + I/C) B = HᵀT.
 
     W and b are drawn once, at the scale of the data, and never trained.
@@ -82,20 +74,18 @@ class ELMClassifier(IndicatorRegressionMixin, BaseEstimator):
         sample = slice(LEFT_OUT_ROWS)
         self._draw_layer(*column_moments(X[rows[sample]], weights[sample]), dtype)
 
-        say = judging_weights(T, weights)
         if len(rows) <= min(self.n_hidden, LEFT_OUT_ROWS):
             last, (solutions, scores) = slice(None), self._solve_dual(X[rows], T, Cs, weights)
         else:
             last = slice(-LEFT_OUT_ROWS if len(Cs) > 1 else -CALIBRATION_ROWS, None)
-            sums = sum_normal_equations(lambda block: self._hidden(X[rows[block]]), T, weights)
-            H = self._hidden(X[rows[last]])
-            solutions, scores = ridge.solve_elm(*sums, Cs, H, T[last], weights[last])
-        scores = without_lost_classes(scores, T[last], T.sum(axis=0))
-        self.leave_one_out_ = judge(Cs, scores, T[last], say[last])
+            solutions, scores = stable_ridge.solve_primal(
+                lambda block: self._hidden(X[rows[block]]), T, Cs, weights, last
+            )
+        self.leave_one_out_ = summarise_trials(Cs, scores, T[last], weights[last], T.sum(axis=0))
         best = best_trial(self.leave_one_out_, len(Cs))
-        self.C_, self.left_out_rows_, self.left_out_scores_ = Cs[best], rows[last], scores[best]
+        self.C_ = Cs[best]
         self.coefs_.append(solutions[best])
-        self.sharpness_ = ridge.fit_sharpness(scores[best], T[last], say[last])
+        self._calibrate(rows, T, weights, last, scores[best])
         return self
 
     def hidden(self, X: Any) -> np.ndarray:
@@ -116,13 +106,13 @@ class ELMClassifier(IndicatorRegressionMixin, BaseEstimator):
         """With fewer rows than units the kernel form is smaller: K = H Hᵀ, and B = Hᵀ A."""
         H = self._hidden(X)
         gram = H @ H.T
-        fits = [ridge.solve_kernel_elm(gram.copy(), T, C, weights, len(T)) for C in Cs]
+        fits = [stable_ridge.solve_dual(gram.copy, T, C, weights, len(T)) for C in Cs]
         return [H.T @ A for A, _ in fits], np.array([scores for _, scores in fits])
 
     def _draw_layer(self, mean: np.ndarray, variance: np.ndarray, dtype: np.dtype) -> None:
         """Units whose inputs have variance ½ over the data, and which bend where the data lies."""
         rng = seeded(self.random_state)
-        W = shared_weights(len(mean), self.n_hidden, rng).astype(dtype)
+        W = random_weights(len(mean), self.n_hidden, rng).astype(dtype)
         W /= float(2 * variance.sum()) ** 0.5 or 1
         self.coefs_ = [W]
         self.intercept_ = rng.standard_normal(self.n_hidden).astype(dtype) - mean @ W

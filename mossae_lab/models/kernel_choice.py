@@ -1,18 +1,16 @@
 """From a kernel ELM's parameters and its data to the kernels that it may use."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mossae_lab.kernels import checked_scales
 from mossae_lab.maths import kernels
 from mossae_lab.models import tiled_kernels
-from mossae_lab.models.indicators import column_moments
+from mossae_lab.models.least_squares import column_moments
+from mossae_lab.models.leave_one_out import Choice
 from mossae_lab.models.parameters import positive_numbers
-
-if TYPE_CHECKING:
-    from mossae_lab.models.kernel_elm import KernelELM
 
 KERNELS = ("linear", "poly", "rbf", "wavelet", "multiscale_wavelet", "precomputed")
 WIDTHS = 2.0 ** np.array([0, -0.5, 0.5, -1, 1, -1.5, 1.5])  # what "search" tries, the default first
@@ -47,21 +45,29 @@ class Kernel:
         return X.take(rows, axis=1) if self.name == "precomputed" else self(X, X)
 
 
-def candidate_kernels(model: "KernelELM", X: np.ndarray, weights: np.ndarray) -> list[Kernel]:
-    """One kernel for each width that ``model`` asks for, or that X suggests."""
-    name = model.kernel
+def candidate_kernels(
+    X: np.ndarray,
+    weights: np.ndarray,
+    name: str,
+    gamma: Choice,
+    scale: Choice,
+    degree: int,
+    scale_factors: Sequence[float],
+    scale_weights: Sequence[float] | None,
+) -> list[Kernel]:
+    """One kernel for each width that ``KernelELM``'s parameters ask for, or that X suggests."""
     if name not in KERNELS:
         raise ValueError(f"kernel is {name!r}. Choose one of {', '.join(KERNELS)}.")
-    rest = model.degree, *checked_scales(model.scale_factors, model.scale_weights)
+    rest = degree, *checked_scales(scale_factors, scale_weights)
     if name in ("linear", "precomputed"):
         return [Kernel(name, None, None, *rest)]
     is_wavelet = "wavelet" in name
-    values = model.scale if is_wavelet else model.gamma
+    values = scale if is_wavelet else gamma
     if values is None or (isinstance(values, str) and values == "search"):
         mean, variance = column_moments(X, weights)
         spread = float(variance.sum() + (mean @ mean if name == "poly" else 0)) or 1.0
         gammas = 1 / (spread * (WIDTHS if values else WIDTHS[:1]) ** 2)
         values = kernels.matching_scale(gammas) if is_wavelet else gammas
     if is_wavelet:
-        return [Kernel(name, None, scale, *rest) for scale in positive_numbers("scale", values)]
-    return [Kernel(name, gamma, None, *rest) for gamma in positive_numbers("gamma", values)]
+        return [Kernel(name, None, a, *rest) for a in positive_numbers("scale", values)]
+    return [Kernel(name, g, None, *rest) for g in positive_numbers("gamma", values)]

@@ -1,8 +1,7 @@
 """The kernel extreme learning machine."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
-from itertools import product
 from typing import Any, Self
 
 import numpy as np
@@ -11,29 +10,18 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mossae_lab.maths import ridge
-from mossae_lab.maths.tiles import one_blas_thread, slices
-from mossae_lab.models.indicators import (
-    LEFT_OUT_ROWS,
-    IndicatorRegressionMixin,
-    sum_normal_equations,
-)
+from mossae_lab.maths.tiles import one_blas_thread
+from mossae_lab.models import kernel_solvers as solvers
+from mossae_lab.models import stable_ridge
 from mossae_lab.models.kernel_choice import Kernel, candidate_kernels
-from mossae_lab.models.leave_one_out import (
-    Choice,
-    best_trial,
-    candidate_Cs,
-    judge,
-    judging_weights,
-    without_lost_classes,
-)
+from mossae_lab.models.least_squares import LeastSquaresClassifierMixin
+from mossae_lab.models.leave_one_out import Choice, best_trial, candidate_Cs, summarise_trials
 from mossae_lab.models.parameters import PREFER_FLOAT64, require_count
-from mossae_lab.progress import in_parallel, progress
+from mossae_lab.models.voronoi_cells import Cells
+from mossae_lab.progress import progress
 
-BLOCK_ROWS = 768  # on each side of a block of k(x) that stays in the processor's cache
 
-
-class KernelELM(IndicatorRegressionMixin, BaseEstimator):
+class KernelELM(LeastSquaresClassifierMixin, BaseEstimator):
     """Solves (K + I/C) A = T for the class indicators T, and scores a new row by k(x)ᵀ A.
 
     This is kernel ridge regression on the indicators, with ``alpha = 1/C``.
@@ -67,6 +55,7 @@ class KernelELM(IndicatorRegressionMixin, BaseEstimator):
     support_ : array (m,)
         The training rows in use, in the order of ``X_fit_`` and ``dual_coef_``.
     dual_coef_ : array (m, classes), or (cells, cell_rows, classes)
+        A. The primal solver keeps no rows, and holds Xᵀ A, (d, classes).
     leave_one_out_ : list of dict
         Each setting that was tried, with its ``squared_error`` and ``accuracy``.
     left_out_rows_, left_out_scores_ : arrays
@@ -118,31 +107,12 @@ class KernelELM(IndicatorRegressionMixin, BaseEstimator):
         X, rows, T, weights = self._training_rows(X, y, sample_weight)
         if self.kernel == "precomputed" and X.shape[0] != X.shape[1]:
             raise ValueError(f"A precomputed Gram matrix must be square, but X is {X.shape}.")
-        with one_blas_thread(len(rows)):
-            return self._solve(X, rows, T, weights)
-
-    def _solve(self, X: np.ndarray, rows: np.ndarray, T: np.ndarray, weights: np.ndarray) -> Self:
-        kernels = candidate_kernels(self, X, np.bincount(rows, weights, len(X)))
+        kernels = self._candidate_kernels(X, np.bincount(rows, weights, len(X)))
         sample = slice(self.max_search_rows)
-        self._choose(kernels, X, rows[sample], T[sample], weights[sample])
-
-        self.support_ = rows
-        self.cells_: Any = None
-        self.X_fit_ = X[:0].copy() if self.kernel == "precomputed" else X[rows]
-        left_out = np.arange(len(rows))[-LEFT_OUT_ROWS:]
-        if len(rows) <= self.max_exact_rows or self.kernel == "precomputed":
-            self.solver_ = "exact"
-            is_given = self.kernel == "precomputed"
-            K = self.kernel_.gram(X, rows) if is_given else self.kernel_(self.X_fit_, self.X_fit_)
-            self.dual_coef_, scores = ridge.solve_kernel_elm(K, T, self.C_, weights, len(left_out))
-        elif self.kernel == "linear" and X.shape[1] <= self.max_exact_rows:
-            self.solver_, scores = "primal", self._solve_primal(T, weights, left_out)
-        else:
-            self.solver_, (left_out, scores) = "local", self._solve_cells(T, weights)
-        scores = without_lost_classes(scores, T[left_out], T.sum(axis=0))
-        self.left_out_rows_, self.left_out_scores_ = rows[left_out], scores
-        say = judging_weights(T, weights)
-        self.sharpness_ = ridge.fit_sharpness(scores, T[left_out], say[left_out])
+        with one_blas_thread(len(rows)):
+            self._choose(kernels, X, rows[sample], T[sample], weights[sample])
+            self.dual_coef_, left_out, scores = self._solve(X, rows, T, weights)
+            self._calibrate(rows, T, weights, left_out, scores)
         return self
 
     def class_scores(self, X: Any) -> np.ndarray:
@@ -151,22 +121,21 @@ class KernelELM(IndicatorRegressionMixin, BaseEstimator):
         X = validate_data(self, X, dtype=PREFER_FLOAT64, reset=False)
         if self.kernel_.name == "precomputed":
             return X[:, self.support_] @ self.dual_coef_
+        if self.solver_ == "primal":
+            return X @ self.dual_coef_
         X = X.astype(self.X_fit_.dtype, copy=False)
-        scores = np.zeros((len(X), len(self.classes_)), self.dual_coef_.dtype)
-
-        def vote(job: tuple[Any, Any, Any, np.ndarray]) -> np.ndarray:
-            rows, share, members, A = job
-            return share * (self.kernel_(X[rows], self.X_fit_[members]) @ A)
-
-        jobs = list(self._blocks(X))
-        for (rows, *_), votes in zip(jobs, in_parallel(vote, jobs, "Scoring"), strict=True):
-            scores[rows] += votes
-        return scores
+        if self.cells_ is None:
+            return solvers.kernel_scores(self.kernel_, X, self.X_fit_, self.dual_coef_)
+        return solvers.cell_scores(self.kernel_, X, self.X_fit_, self.dual_coef_, self.cells_)
 
     def gram_matrix(self, X: Any) -> np.ndarray:
         """The Gram matrix of X at the given or default width. It needs no fit."""
         X = check_array(X, dtype=PREFER_FLOAT64)
-        return candidate_kernels(self, X, np.ones(len(X)))[0].gram(X, np.arange(len(X)))
+        return self._candidate_kernels(X, np.ones(len(X)))[0].gram(X, np.arange(len(X)))
+
+    def _candidate_kernels(self, X: np.ndarray, weights: np.ndarray) -> list[Kernel]:
+        shape = self.degree, self.scale_factors, self.scale_weights
+        return candidate_kernels(X, weights, self.kernel, self.gamma, self.scale, *shape)
 
     def _choose(
         self,
@@ -180,11 +149,11 @@ class KernelELM(IndicatorRegressionMixin, BaseEstimator):
         Cs, best = candidate_Cs(self.C), 0
         self.leave_one_out_: list[dict[str, Any]] = []
         if len(Cs) * len(kernels) > 1:
-            say = judging_weights(T, weights)
             for kernel in progress(kernels, "Leave-one-out", len(kernels)):
                 gram = kernel.gram(X, rows)
                 Cs = candidate_Cs(self.C, np.average(gram.diagonal(), weights=weights))
-                trials = judge(Cs, ridge.leave_one_out(gram, T, Cs, weights), T, say)
+                scores = stable_ridge.leave_one_out(gram, T, Cs, weights)
+                trials = summarise_trials(Cs, scores, T, weights, T.sum(axis=0))
                 width = {"gamma": kernel.gamma, "scale": kernel.scale}
                 self.leave_one_out_ += [width | trial for trial in trials]
             best = best_trial(self.leave_one_out_, len(Cs))
@@ -192,47 +161,24 @@ class KernelELM(IndicatorRegressionMixin, BaseEstimator):
         self.kernel_ = kernels[best // len(Cs)]
         self.gamma_, self.scale_ = self.kernel_.gamma, self.kernel_.scale
 
-    def _solve_primal(self, T: np.ndarray, weights: np.ndarray, left_out: np.ndarray) -> np.ndarray:
-        """A linear kernel is an ELM whose hidden layer is X itself."""
-        X = self.X_fit_
-        gram, moments = sum_normal_equations(lambda block: X[block].astype(float), T, weights)
-        (self.dual_coef_,), (scores,) = ridge.solve_elm(
-            gram, moments, [self.C_], X[left_out], T[left_out], weights[left_out]
-        )
-        self.X_fit_ = np.eye(X.shape[1], dtype=X.dtype)  # so that k(x) = x
-        return scores
-
-    def _solve_cells(self, T: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Solve every cell. Returns a sample of the rows, and their left-out scores."""
-        from mossae_lab.models.cells import Cells  # scikit-learn's clustering is slow to import
-
-        self.cells_ = Cells.cover(self.X_fit_, min(self.cell_rows, self.max_exact_rows))
-        # The first rows are a fair sample, and each stands at the end of its nearest cell.
-        homes = self.cells_.shares(self.X_fit_[:LEFT_OUT_ROWS]).argmax(axis=1)
-        solutions, left_out, scores = [], [], []
-        for cell, rows in enumerate(progress(self.cells_.rows, "Solving", len(self.cells_.rows))):
-            count = int(np.sum(homes == cell)) or 1
-            gram = self.kernel_.gram(self.X_fit_, rows)
-            A, last_scores = ridge.solve_kernel_elm(gram, T[rows], self.C_, weights[rows], count)
-            solutions.append(A)
-            sampled = rows[-count:] < LEFT_OUT_ROWS
-            left_out.append(rows[-count:][sampled])
-            scores.append(last_scores[sampled])
-        self.dual_coef_ = np.stack(solutions)
-        return np.concatenate(left_out), np.vstack(scores)
-
-    def _blocks(self, X: np.ndarray) -> Iterator[tuple[Any, Any, Any, np.ndarray]]:
-        """Some rows of X and their shares, with some training rows and their coefficients."""
-        blocks = partial(slices, size=BLOCK_ROWS)
-        if self.cells_ is None:
-            for rows, voters in product(blocks(len(X)), blocks(len(self.X_fit_))):
-                yield rows, 1, voters, self.dual_coef_[voters]
-            return
-        cells = zip(self.cells_.shares(X).T, self.cells_.rows, self.dual_coef_, strict=True)
-        for shares, members, A in cells:
-            inside = np.flatnonzero(shares)
-            for some, voters in product(blocks(len(inside)), blocks(len(members))):
-                yield inside[some], shares[inside[some], None], members[voters], A[voters]
+    def _solve(
+        self, X: np.ndarray, rows: np.ndarray, T: np.ndarray, weights: np.ndarray
+    ) -> solvers.Solution:
+        """Pick the solver that suits the size, and keep the rows that its solution refers to."""
+        kernel, C, is_large = self.kernel_, self.C_, len(rows) > self.max_exact_rows
+        self.solver_, self.support_, self.X_fit_ = "exact", rows, X[:0].copy()
+        self.cells_: Cells | None = None
+        if self.kernel == "precomputed":
+            return solvers.solve_exact(partial(kernel.gram, X, rows), T, C, weights)
+        if is_large and self.kernel == "linear" and X.shape[1] <= self.max_exact_rows:
+            self.solver_ = "primal"
+            return solvers.solve_linear(X[rows], T, C, weights)
+        self.X_fit_ = X = X[rows]
+        if not is_large:
+            return solvers.solve_exact(partial(kernel, X, X), T, C, weights)
+        self.solver_ = "local"
+        self.cells_ = Cells.cover(X, min(self.cell_rows, self.max_exact_rows))
+        return solvers.solve_cells(kernel, X, T, C, weights, self.cells_)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

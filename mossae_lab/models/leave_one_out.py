@@ -9,17 +9,6 @@ from mossae_lab.models.parameters import positive_numbers
 Choice = float | Sequence[float] | np.ndarray | str | None
 
 
-def judging_weights(T: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Each row's say in leave-one-out, 1 on average. The only row of its class has none."""
-    return weights / weights.mean() * (T @ T.sum(axis=0) > 1)
-
-
-def without_lost_classes(scores: np.ndarray, T: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """Left-out scores in which a row's class ranks last, if ``counts`` gives it no other row."""
-    lost = (T > 0) & (counts == 1)
-    return np.where(lost, np.nextafter(scores.min(axis=-1, keepdims=True), -np.inf), scores)
-
-
 def candidate_Cs(C: Choice, size: float = 1.0) -> list[float]:
     """The values asked for, or a default range for a Gram matrix with ``size`` on its diagonal."""
     if C is None:
@@ -27,11 +16,28 @@ def candidate_Cs(C: Choice, size: float = 1.0) -> list[float]:
     return positive_numbers("C", C)
 
 
-def judge(Cs: list[float], scores: np.ndarray, T: np.ndarray, say: np.ndarray) -> list[dict]:
-    """How well each C's left-out scores match T: NaN if no row has a say."""
-    shares = say / (say.sum() or np.nan)
-    errors = ((scores - T) ** 2).sum(axis=2) @ shares
-    accuracies = (scores.argmax(axis=2) == T.argmax(axis=1)) @ shares
+def only_of_its_class(T: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Whether leaving each row out would empty its class. ``counts`` has the classes' sizes."""
+    return T @ counts == 1
+
+
+def rank_emptied_classes_last(scores: np.ndarray, T: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Left-out scores in which a class that is left with no row cannot win."""
+    lowest = np.nextafter(scores.min(axis=1, keepdims=True), -np.inf)
+    return np.where((T > 0) & (counts == 1), lowest, scores)
+
+
+def summarise_trials(
+    Cs: list[float], scores: np.ndarray, T: np.ndarray, weights: np.ndarray, counts: np.ndarray
+) -> list[dict]:
+    """The squared error and the accuracy of each C's left-out scores.
+
+    The only row of a class is wrong whatever C is, so it adds nothing to the squared error, which
+    is NaN if there are no other rows.
+    """
+    counted = weights * ~only_of_its_class(T, counts)
+    errors = ((scores - T) ** 2).sum(axis=2) @ counted / (counted.sum() or np.nan)
+    accuracies = (scores.argmax(axis=2) == T.argmax(axis=1)) @ counted / weights.sum()
     return [
         {"C": C, "squared_error": error, "accuracy": accuracy}
         for C, error, accuracy in zip(Cs, errors.tolist(), accuracies.tolist(), strict=True)

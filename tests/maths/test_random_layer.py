@@ -1,16 +1,14 @@
 import numpy as np
-import pytest
 
-from mossae_lab.maths.random_layer import hidden_layer, shared_weights
-
-
-@pytest.mark.parametrize(("d", "k"), [(1, 1), (20, 7), (256, 3), (301, 45)])
-def test_the_short_cut_is_the_plain_product(d, k):
-    rng = np.random.default_rng(0)
-    X, W, b = rng.random((6, d)), shared_weights(d, k, rng).astype(float) / d, rng.random(k)
-    assert np.allclose(hidden_layer(X, W, b), np.tanh(X @ W + b), 0, 1e-14)
+from mossae_lab.maths.random_layer import hidden_layer, random_weights
 
 
-def test_units_are_as_unlike_as_independent_ones():
-    W = shared_weights(800, 200, np.random.default_rng(0))
-    assert np.abs(W.T @ W / 800 - np.eye(200)).max() < 5 / 800**0.5
+def test_hand_worked_units():
+    H = hidden_layer(np.array([[1.0, 2]]), np.array([[1.0, 0], [-1, 3]]), np.array([1, -5.5]))
+    np.testing.assert_allclose(H, [[0, 0.46211716]])
+
+
+def test_weights_are_independent_with_variance_1():
+    W = random_weights(800, 200, np.random.default_rng(0))
+    for entries in (W, (W**2 - 1) / 0.8**0.5):
+        assert np.abs(entries.T @ entries / 800 - np.eye(200)).max() < 6 / 800**0.5

@@ -6,7 +6,7 @@ from sklearn.datasets import load_digits, make_blobs, make_moons
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from mossae_lab import KernelELM
+from mossae_lab import ELMClassifier, KernelELM, load_dataset
 from mossae_lab.kernels import multiscale_wavelet_kernel, wavelet_kernel
 
 KERNELS = ["linear", "poly", "rbf", "wavelet", "multiscale_wavelet"]
@@ -124,6 +124,33 @@ def test_duplicates_and_a_huge_c_are_stable(kernel, dtype, C):
     assert model.score(points[1:], blob[1:]) == 1
 
 
+def test_one_shirt_and_one_t_shirt_support_little_confidence():
+    fashion = load_dataset("fashion-10k")
+    pairs = np.column_stack([np.flatnonzero(fashion.y == c)[:200] for c in (0, 6)])
+    test, gaps = fashion[pairs[30:].ravel()], []
+    for pair in pairs[:30]:
+        model = KernelELM().fit(fashion[pair].X, [0, 6])
+        gaps.append(model.predict_proba(test.X).max(axis=1).mean() - model.score(test.X, test.y))
+    assert abs(np.mean(gaps)) < 0.1
+
+
+@pytest.mark.parametrize(
+    "model",
+    [KernelELM(kernel) for kernel in KERNELS] + [ELMClassifier(k, random_state=0) for k in (2, 30)],
+)
+@pytest.mark.parametrize("labels", [[0, 1], [0, 1, 1]])
+def test_a_class_that_is_left_with_no_row_cannot_win(model, labels):
+    model.fit([[-1, 0.1], [1, 0], [1.1, 0]][: len(labels)], labels)
+    predicted = model.left_out_scores_[np.argsort(model.left_out_rows_)].argmax(axis=1)
+    assert predicted.tolist() == {2: [1, 0], 3: [1, 1, 1]}[len(labels)]
+    assert max(trial["accuracy"] for trial in model.leave_one_out_) == {2: 0, 3: 2 / 3}[len(labels)]
+
+
+def test_a_matrix_that_is_no_kernels_is_refused():
+    with pytest.raises(np.linalg.LinAlgError, match="negative eigenvalue"):
+        KernelELM("precomputed", C=10).fit([[1.0, 3], [3, 1]], [0, 1])
+
+
 def test_copies_do_not_vouch_for_each_other():
     noise = np.random.default_rng(0).normal(size=(100, 20))
     model = KernelELM().fit(np.vstack([noise, noise]), np.arange(200) % 2)
@@ -139,7 +166,7 @@ def test_one_image_a_class_and_blank_images(kernel):
     assert np.allclose(KernelELM(kernel).fit(blank, [0, 0, 1, 1]).predict_proba(blank), 0.5)
 
 
-@pytest.mark.parametrize("names", [["cat", "dog", "emu"], [1, 5, 9], [-1, 0, 1]])
+@pytest.mark.parametrize("names", [["cat", "dog", "emu"], [1, 5, 9], ["-1", "0", "1"]])
 def test_answers_in_the_callers_labels(names):
     expected = np.array(names)[KernelELM().fit(X, y).predict(NEW)]
     assert (KernelELM().fit(X, np.array(names)[y]).predict(NEW) == expected).all()

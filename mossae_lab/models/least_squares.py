@@ -1,21 +1,19 @@
 """What the two extreme learning machines share: weighted rows in, class scores out."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.utils import gen_even_slices
 from sklearn.utils.validation import _check_sample_weight, validate_data
 
 from mossae_lab.data.labels import UNLABELLED
 from mossae_lab.maths.activations import softmax
-from mossae_lab.maths.ridge import normal_equations
+from mossae_lab.maths.calibration import fit_sharpness
 from mossae_lab.maths.tiles import slices
 from mossae_lab.models.labels import LabelledScoreMixin, encode_labels
+from mossae_lab.models.leave_one_out import only_of_its_class, rank_emptied_classes_last
 from mossae_lab.models.parameters import PREFER_FLOAT64
-from mossae_lab.progress import in_parallel
 
 LEFT_OUT_ROWS = 1000  # enough to calibrate the probabilities
 
@@ -29,10 +27,8 @@ def column_moments(X: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.n
     return mean, np.sum([shares[block] @ (X[block] - mean) ** 2 for block in blocks], axis=0)
 
 
-class IndicatorRegressionMixin(LabelledScoreMixin):
+class LeastSquaresClassifierMixin(LabelledScoreMixin):
     """A classifier that regresses on 0/1 class indicators and picks the highest score."""
-
-    sharpness_: float
 
     def class_scores(self, X: Any) -> np.ndarray:
         """The regression's output, (n, classes): near 1 for a row's class, near 0 for the rest."""
@@ -58,7 +54,7 @@ class IndicatorRegressionMixin(LabelledScoreMixin):
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """X checked; the rows to learn from, shuffled; their class indicators and weights.
 
-        Copies of a row become one row of more weight, or a copy would vouch for a row left out.
+        Copies of a row become one row of more weight, or leave-one-out would leave a copy in.
         The shuffle makes any run of rows a fair sample, even if the caller's are sorted by class.
         """
         X = validate_data(self, X, dtype=PREFER_FLOAT64)
@@ -74,6 +70,20 @@ class IndicatorRegressionMixin(LabelledScoreMixin):
         T = (codes[rows, None] == np.arange(len(self.classes_))).astype(X.dtype)
         return X, rows, T, np.bincount(copy_of, weights[usable])[order]
 
+    def _calibrate(
+        self,
+        rows: np.ndarray,
+        T: np.ndarray,
+        weights: np.ndarray,
+        left_out: Any,
+        scores: np.ndarray,
+    ) -> None:
+        """Keep the leave-one-out scores of ``rows[left_out]``, and fit probabilities to them."""
+        counts, T, weights = T.sum(axis=0), T[left_out], weights[left_out] / weights.mean()
+        self.left_out_rows_ = rows[left_out]
+        self.left_out_scores_ = rank_emptied_classes_last(scores, T, counts)
+        self.sharpness_ = fit_sharpness(scores, T, weights * ~only_of_its_class(T, counts))
+
 
 def _fingerprints(X: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """Numbers that are equal only for rows that are the same and have the same label."""
@@ -83,19 +93,3 @@ def _fingerprints(X: np.ndarray, codes: np.ndarray) -> np.ndarray:
     for row in np.flatnonzero(pd.Index(sums).duplicated(keep=False)):
         prints[row] = hash((X[row].tobytes(), codes[row]))
     return prints
-
-
-def sum_normal_equations(
-    hidden: Callable[[slice], np.ndarray], T: np.ndarray, weights: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """HᵀH and HᵀT, where ``hidden(rows)`` gives H a block at a time."""
-
-    def of_block(rows: slice) -> tuple[np.ndarray, np.ndarray]:
-        return normal_equations(hidden(rows), T[rows], weights[rows])
-
-    blocks = list(gen_even_slices(len(T), 1 if len(T) < 500 else 4 * -(-len(T) // 12_000)))
-    totals: list[Any] = [0, 0]
-    for gram, moments in in_parallel(of_block, blocks, "Hidden layer"):
-        totals[0] += gram
-        totals[1] += moments
-    return totals[0], totals[1]

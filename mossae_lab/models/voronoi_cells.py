@@ -1,11 +1,9 @@
-"""Overlapping cells of the feature space, each small enough for an exact kernel ELM."""
+"""Overlapping Voronoi cells of the feature space, each small enough for an exact kernel ELM."""
 
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from sklearn.cluster import KMeans
-from sklearn.decomposition import PCA
 
 OVERLAP = 2.4  # the number of cells that a row is in, on average
 DIRECTIONS = 64  # that k-means looks along
@@ -39,14 +37,17 @@ class Cells:
         return cls(centres, rows, depths[rows[:, 0], np.arange(len(rows))])
 
     def shares(self, X: np.ndarray) -> np.ndarray:
-        """Each cell's say on each row, (n, cells). It fades out at the rim, leaving no seams."""
+        """Each cell's weight in each row's scores, (n, cells). It fades to 0 at the rim."""
         rim = np.maximum(self.rim, np.finfo(X.dtype).tiny)
-        say = (1 - np.minimum(_depths(X, self.centres), rim) / rim) ** 2
-        return say / say.sum(axis=1, keepdims=True)
+        weights = (1 - np.minimum(_depths(X, self.centres), rim) / rim) ** 2
+        return weights / weights.sum(axis=1, keepdims=True)
 
 
 def _split(X: np.ndarray, rows: np.ndarray, size: int) -> np.ndarray:
     """k-means centres for these rows of X, which are in random order."""
+    from sklearn.cluster import KMeans  # slow to import, and only large fits need it
+    from sklearn.decomposition import PCA
+
     n_cells = min(int(np.ceil(OVERLAP * len(rows) / size)), len(rows))
     sample = X[rows[: max(2000, 200 * n_cells)]]
     directions = min(DIRECTIONS, *sample.shape)
