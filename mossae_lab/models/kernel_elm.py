@@ -45,7 +45,8 @@ class KernelELM(LeastSquaresClassifierMixin, BaseEstimator):
         A search looks at no more than this many rows, drawn at random.
     max_exact_rows, cell_rows : int
         Past ``max_exact_rows`` the rows are covered by overlapping cells of ``cell_rows`` each.
-        Every cell is solved exactly, and a new row blends the cells around it.
+        Every cell is solved exactly, and a new row blends the cells around it. A row that is far
+        from all the training rows is scored by one low-rank (Nyström) solution instead.
 
     Attributes
     ----------
@@ -56,6 +57,8 @@ class KernelELM(LeastSquaresClassifierMixin, BaseEstimator):
         The training rows in use, in the order of ``X_fit_`` and ``dual_coef_``.
     dual_coef_ : array (m, classes), or (cells, cell_rows, classes)
         A. The primal solver keeps no rows, and holds Xᵀ A, (d, classes).
+    landmark_coef_ : array (landmarks, classes)
+        The local solver's low-rank solution, for the first rows of ``X_fit_``.
     leave_one_out_ : list of dict
         Each setting that was tried, with its ``squared_error`` and ``accuracy``.
     left_out_rows_, left_out_scores_ : arrays
@@ -126,7 +129,13 @@ class KernelELM(LeastSquaresClassifierMixin, BaseEstimator):
         X = X.astype(self.X_fit_.dtype, copy=False)
         if self.cells_ is None:
             return solvers.kernel_scores(self.kernel_, X, self.X_fit_, self.dual_coef_)
-        return solvers.cell_scores(self.kernel_, X, self.X_fit_, self.dual_coef_, self.cells_)
+        scores = solvers.cell_scores(self.kernel_, X, self.X_fit_, self.dual_coef_, self.cells_)
+        if (far := self.cells_.outliers(X, self.X_fit_)).any():
+            landmarks = self.X_fit_[: len(self.landmark_coef_)]
+            scores[far] = solvers.kernel_scores(
+                self.kernel_, X[far], landmarks, self.landmark_coef_
+            )
+        return scores
 
     def gram_matrix(self, X: Any) -> np.ndarray:
         """The Gram matrix of X at the given or default width. It needs no fit."""
@@ -178,6 +187,7 @@ class KernelELM(LeastSquaresClassifierMixin, BaseEstimator):
             return solvers.solve_exact(partial(kernel, X, X), T, C, weights)
         self.solver_ = "local"
         self.cells_ = Cells.cover(X, min(self.cell_rows, self.max_exact_rows))
+        self.landmark_coef_ = solvers.solve_landmarks(kernel, X, T, C, weights, self.cells_)
         return solvers.solve_cells(kernel, X, T, C, weights, self.cells_)
 
     def __sklearn_tags__(self) -> Tags:

@@ -1,4 +1,4 @@
-"""Three ways to fit a kernel ELM: exactly, in the primal form, and in local cells."""
+"""Ways to fit a kernel ELM: exactly, in the primal form, in local cells, and on landmarks."""
 
 from functools import partial
 from itertools import product
@@ -14,6 +14,8 @@ from mossae_lab.models.voronoi_cells import Cells
 from mossae_lab.progress import in_parallel, progress, quietly
 
 BLOCK_ROWS = 768  # on each side of a block of k(x) that stays in the processor's cache
+LANDMARK_SHARE = 0.3  # the number of landmarks, over the size of a cell
+ROWS_PER_LANDMARK = 16
 
 
 class Solution(NamedTuple):
@@ -58,6 +60,25 @@ def solve_cells(
         left_out.append(rows[-count:][sampled])
         scores.append(last_scores[sampled])
     return Solution(np.stack(solutions), np.concatenate(left_out), np.vstack(scores))
+
+
+def solve_landmarks(
+    kernel: Kernel, X: np.ndarray, T: np.ndarray, C: float, weights: np.ndarray, cells: Cells
+) -> np.ndarray:
+    """Nyström's low-rank solution: coefficients for the first rows of X, which are a fair sample.
+
+    It scores the cells' outliers. No training row is near those, so all count about equally, and
+    the few cells that are nearest would leave most of the evidence out.
+    """
+    landmarks = X[: int(np.ceil(LANDMARK_SHARE * cells.rows.shape[1]))]
+    sample = slice(ROWS_PER_LANDMARK * len(landmarks))
+    return stable_ridge.solve_nystroem(
+        lambda rows: kernel(X[rows], landmarks),
+        kernel(landmarks, landmarks),
+        T[sample],
+        C,
+        weights[sample],
+    )
 
 
 def kernel_scores(kernel: Kernel, X: np.ndarray, X_fit: np.ndarray, A: np.ndarray) -> np.ndarray:

@@ -51,6 +51,19 @@ def solve_primal(
     return solutions, np.array(scores)
 
 
+def solve_nystroem(
+    features: Callable[[slice], np.ndarray],
+    landmark_gram: np.ndarray,
+    T: np.ndarray,
+    C: float,
+    weights: np.ndarray,
+) -> np.ndarray:
+    """The landmarks' A, which solves (HᵀH + K/C) A = HᵀT, where H is each row's k(x) to them."""
+    gram, moments = _normal_equations(lambda rows: features(rows).astype(float), T, weights)
+    gram += landmark_gram / C
+    return _solve(gram.copy(), gram.copy, moments, np.inf)[0]
+
+
 def leave_one_out(
     gram: np.ndarray, T: np.ndarray, Cs: Sequence[float], weights: np.ndarray
 ) -> np.ndarray:

@@ -3,7 +3,9 @@ import tracemalloc
 import numpy as np
 import pytest
 from sklearn.datasets import load_digits, make_blobs, make_moons
+from sklearn.kernel_approximation import Nystroem
 from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import Ridge
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mossae_lab import ELMClassifier, KernelELM, load_dataset
@@ -188,6 +190,27 @@ def test_cells_come_close_to_the_exact_solution():
     assert np.abs(local.class_scores(DIGITS[test]) - exact.class_scores(DIGITS[test])).mean() < 0.02
     assert sorted(local.left_out_rows_) == sorted(local.support_[:1000])
     assert np.mean(local.left_out_scores_.argmax(1) == DIGIT[local.left_out_rows_]) > 0.95
+
+
+def test_rows_unlike_the_near_copies_that_were_learned_get_a_global_answer():
+    copies = np.repeat(DIGITS[:100], 30, axis=0)
+    copies += np.random.default_rng(0).normal(0, 0.5, copies.shape)
+    labels, new = np.repeat(DIGIT[:100], 30), DIGITS[1000:]
+    model = KernelELM(C=10, max_exact_rows=600).fit(copies, labels)
+    nystroem = Nystroem(gamma=model.gamma_, n_components=180).fit(model.X_fit_[:180])
+    rows = model.support_[: 16 * 180]
+    oracle = Ridge(1 / 10, fit_intercept=False)
+    oracle.fit(nystroem.transform(copies[rows]), np.eye(10)[labels[rows]])
+    assert np.allclose(model.class_scores(new), oracle.predict(nystroem.transform(new)), 0, 1e-3)
+    more_copies = copies + np.random.default_rng(1).normal(0, 0.1, copies.shape)
+    assert not model.cells_.outliers(more_copies, model.X_fit_).any()
+
+
+@pytest.mark.parametrize("kernel", ["poly", "wavelet"])
+@pytest.mark.parametrize("C", [1, np.inf])
+def test_cells_take_any_kernel_and_c(kernel, C):
+    model = KernelELM(kernel, C, max_exact_rows=200).fit(DIGITS[:600].astype("f"), DIGIT[:600])
+    assert model.score(DIGITS[600:900], DIGIT[600:900]) > 0.85
 
 
 def test_cells_use_every_row_however_uneven_the_data():
