@@ -1,6 +1,9 @@
 """Which images are most worth a label, and how little a few labels can prove."""
 
 import numpy as np
+from scipy.special import betaincinv
+
+DESIGN_EFFECT = 1.5  # the variance of a leave-one-out accuracy, over that of independent trials
 
 
 def doubt(P: np.ndarray) -> np.ndarray:
@@ -31,3 +34,22 @@ def wilson_interval(right: int, n: int, z: float = 1.96) -> tuple[float, float]:
     centre = p + z**2 / (2 * n)
     half = z * np.sqrt(p * (1 - p) / n + z**2 / (4 * n**2))
     return (centre - half) / (1 + z**2 / n), (centre + half) / (1 + z**2 / n)
+
+
+def leave_one_out_interval(
+    right: int, n: int, per_class: float, guessed: bool = False
+) -> tuple[float, float]:
+    """A 95% interval for a model's accuracy, if ``right`` of ``n`` rows are right when left out.
+
+    It is Clopper and Pearson's interval, with three allowances:
+
+    - Each row helps to classify the others, so n rows count as n / 1.5 independent ones.
+    - The class of a row that is left out is one short of the ``per_class`` rows that the model
+      has. That may cause up to 1 / ``per_class`` of the errors.
+    - A model that went on to learn ``guessed`` labels may have mended half of the rest.
+    """
+    trials, hits, misses = np.array([n, right, n - right]) / DESIGN_EFFECT
+    fewest = misses * max(1 - 1 / per_class, 0) * (0.5 if guessed else 1)
+    low = betaincinv(hits, misses + 1, 0.025) if hits else 0
+    high = betaincinv(trials - fewest + 1, fewest, 0.975) if fewest else 1
+    return float(low), float(high)
