@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mossae_lab.data.labels import UNLABELLED, has_label, number_classes
-from mossae_lab.data.pixels import Size, resize_all, shrunk, to_uint8
+from mossae_lab.data.pixels import Size, find_range, resize_all, shrunk, to_uint8
 from mossae_lab.data.splitting import first_copies, sample_rows, split_rows
 
 MOST_LISTED = 12  # classes, or things left out, in a description
@@ -37,7 +37,7 @@ class Dataset:
     origin : mapping, optional
         Where the ``"labels"`` and the ``"split"`` came from, in words.
     pixel_range : (black, white), optional
-        The values in the source that became 0 and 255.
+        The values in the source that became 0 and 255. ``None`` where the source held bytes.
     folder : path, optional
         Where ``names`` are files, so that they can be read again at another size.
 
@@ -67,7 +67,12 @@ class Dataset:
         pixel_range: tuple[float, float] | None = None,
         folder: Path | None = None,
     ) -> None:
-        self._pixels = to_uint8(images)
+        images = np.asarray(images)
+        if images.dtype != np.uint8 and images.size:
+            pixel_range = pixel_range or find_range(images)
+            images = to_uint8(images, pixel_range)
+        images = images[..., 0] if images.shape[3:] == (1,) else images
+        self._pixels = images.astype(np.uint8, copy=False)
         shape = self._pixels.shape
         if len(shape) < 2 or shape[3:] not in ((), (3,)):
             raise ValueError(f"Images must be (n, h, w) or (n, h, w, 3), but these are {shape}.")

@@ -1,6 +1,7 @@
 """The stated limits on input. Each is checked before the memory is taken."""
 
 MAX_IMAGE_PIXELS = 80_000_000
+MAX_JPEG_PIXELS = 250_000_000  # a JPEG can be decoded at an eighth of its size
 MAX_SET_BYTES = 2_000_000_000
 MAX_TABLE_BYTES = 500_000_000
 MAX_FILES = 500_000

@@ -14,31 +14,73 @@ Range = tuple[float, float]  # the values of black and of white
 
 # Black and white in the usual conventions. The first that holds all the values is taken.
 USUAL_RANGES = ((0.0, 1.0), (-1.0, 1.0), (0.0, 255.0))
+BIT_DEPTHS = (8, 10, 12, 14, 16)
 
 
-def to_uint8(values: ArrayLike) -> np.ndarray:
-    """Pixels in 0…1, −1…1, 0…255, or else between their own extremes, as bytes.
+def find_range(values: np.ndarray, kept: Range | None = None) -> Range:
+    """Black and white: the first usual range or bit depth that fits, else the values' extremes.
 
-    >>> to_uint8([-1, 0, 1]).tolist()
-    [0, 128, 255]
+    ``kept`` is the range of the set that the values join. It holds, unless they follow another
+    convention, as 0…1 does beside 0…255.
+
+    >>> find_range(np.array([0, 900])), find_range(np.array([0, 900]), kept=(0.0, 4095.0))
+    ((0.0, 1023.0), (0.0, 4095.0))
     """
-    values = np.asarray(values)
-    if values.dtype == np.uint8 or values.size == 0:
-        return values.astype(np.uint8, copy=False)
     if values.dtype.kind not in "biuf":
         raise ValueError(f"Pixels must be numbers, but these are of type {values.dtype}.")
     low, high = float(values.min()), float(values.max())
     if not math.isfinite(high - low):
         row = np.argwhere(~np.isfinite(values))[0, 0]
         raise ValueError(f"Row {row} holds NaN or infinity. Remove it or fill the gap.")
-    slack = (high - low) / 20  # resampling leaves values a little outside their range
-    fitting = ((a, b) for a, b in USUAL_RANGES if max(a - low, high - b) <= slack)
-    black, white = next(fitting, (min(low, 0), high))
-    if white == 255 and high < 32 and (values % 1).any():  # rounding would leave few greys
-        white = high
+    are_counts = values.dtype.kind in "iu"
+    depths = [(0.0, 2.0**bits - 1) for bits in BIT_DEPTHS if are_counts]
+    slack = 0 if are_counts else (high - low) / 20  # resampling overshoots a little
+    fitting = ((a, b) for a, b in (*USUAL_RANGES, *depths) if max(a - low, high - b) <= slack)
+    own = next(fitting, (min(low, 0.0), high if high > low else max(high, 0.0)))
+    if own == (0, 255) and high < 32 and (values % 1).any():  # rounding would leave few greys
+        own = (0.0, high)
+    if kept is None or _is_another_convention(own, kept, low, are_counts):
+        return own
+    if max(kept[0] - low, high - kept[1]) > 2 * (kept[1] - kept[0]):
+        raise ValueError(
+            f"These pixels run from {low:g} to {high:g}, far outside the {kept[0]:g} to "
+            f"{kept[1]:g} of the earlier images. Load those with a wider pixel_range=, or load "
+            "these on their own and give data.images."
+        )
+    return kept
+
+
+def _is_another_convention(own: Range, kept: Range, low: float, are_counts: bool) -> bool:
+    unit_ranges = USUAL_RANGES[:2]
+    if own in unit_ranges and kept in unit_ranges:
+        return low < 0.05  # else these may be bright images in −1…1
+    widening = (own[1] - own[0]) / (kept[1] - kept[0])
+    if own in unit_ranges:
+        return widening < 0.01 and not are_counts
+    return kept in unit_ranges and widening > 100
+
+
+def to_uint8(values: ArrayLike, pixel_range: Range | None = None) -> np.ndarray:
+    """Pixels as bytes, 0 for black and 255 for white. By default bytes stay as they are.
+
+    >>> to_uint8([-1, 0, 1]).tolist()
+    [0, 128, 255]
+    """
+    values = np.asarray(values)
+    if values.size == 0 or (values.dtype == np.uint8 and pixel_range is None):
+        return values.astype(np.uint8, copy=False)
+    own = find_range(values)  # which also refuses NaN and text
+    black, white = own if pixel_range is None else checked_range(pixel_range, "pixel_range")
     scaled = np.subtract(values, black, dtype=np.float32)
-    scaled *= 255 / (white - black or 1)
+    scaled *= 255 / (white - black)
     return scaled.round(out=scaled).clip(0, 255, out=scaled).astype(np.uint8)
+
+
+def checked_range(given: Any, option: str) -> Range:
+    """The two numbers that the user gave for this option."""
+    if np.shape(given) != (2,) or not -np.inf < given[0] < given[1] < np.inf:
+        raise ValueError(f"{option} must be (low, high) with low < high, not {given!r}.")
+    return float(given[0]), float(given[1])
 
 
 def height_and_width(size: Any) -> tuple[int, int]:

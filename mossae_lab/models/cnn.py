@@ -15,6 +15,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.utils.validation import check_is_fitted
 
 from mossae_lab.data.labels import UNLABELLED
+from mossae_lab.data.pixels import Range
+from mossae_lab.data.readers.arrays import Shape
 from mossae_lab.maths.activations import softmax
 from mossae_lab.maths.tiles import slices
 from mossae_lab.models.embedding_cache import cached_rows
@@ -22,6 +24,7 @@ from mossae_lab.models.image_input import FixedFeatures, as_dataset
 from mossae_lab.models.labels import LabelledScoreMixin, encode_labels
 from mossae_lab.models.parameters import require, require_count, seeded
 from mossae_lab.models.training import DivergenceError
+from mossae_lab.models.wanted_size import features_at, images_at, size_for
 from mossae_lab.progress import progress
 
 NETWORKS = {
@@ -124,6 +127,10 @@ class CNNFeatures(FixedFeatures):
         """There is nothing to learn."""
         return self
 
+    def wanted_side(self) -> int:
+        """The side at which a model should read photos for this network."""
+        return self.size or _network(self.model, True, self.device).pretrained_cfg["input_size"][1]
+
     def transform(self, X: Any) -> np.ndarray:
         """float32, one row for each of the images (n, h, w) or (n, h, w, 3)."""
 
@@ -157,6 +164,9 @@ class CNNClassifier(LabelledScoreMixin, BaseEstimator):
         Each epoch's mean cross-entropy.
     """
 
+    pixel_range_: Range | None = None
+    read_size_: Shape | None = None
+
     def __init__(
         self,
         model: str = "resnet",
@@ -183,23 +193,26 @@ class CNNClassifier(LabelledScoreMixin, BaseEstimator):
         rate = self.learning_rate
         require("learning_rate", rate, isinstance(rate, Real) and rate > 0, "a positive number")
         _, torch = _libraries()
-        images = as_dataset(X).images
-        classes, codes = encode_labels(images, y, semi_supervised=True)
+        data = as_dataset(X)
+        classes, codes = encode_labels(data, y, semi_supervised=True)
         require("the number of classes", len(classes), len(classes) > 1, "2 or more")
-        images, codes = images[codes != UNLABELLED], codes[codes != UNLABELLED]
+        data, codes = data[codes != UNLABELLED], codes[codes != UNLABELLED]
+        fixed = CNNFeatures(self.model, size=self.size, device=self.device)
+        size = size_for(fixed, data)
         network = copy.deepcopy(_network(self.model, True, self.device))
-        shape = _input_shape(network, images, self.size)
+        shape = _input_shape(network, images_at(data[0], size), self.size)
         like = next(network.parameters())
-        head = [like.new_tensor(part).requires_grad_() for part in self._first_head(images, codes)]
-        batches = slices(len(images), self.batch_size)
+        first_head = _first_head(features_at(fixed, data, size), codes)
+        head = [like.new_tensor(part).requires_grad_() for part in first_head]
+        batches = slices(len(data), self.batch_size)
         steps = self.epochs * len(batches)
         optimiser = torch.optim.AdamW([*network.parameters(), *head], rate, fused=True)
         rng, losses = seeded(self.random_state), []
         for step in progress(range(steps), f"Fine-tuning {self.model}", steps):
             if step % len(batches) == 0:
-                order = rng.permutation(len(images))
+                order = rng.permutation(len(data))
             rows = order[batches[step % len(batches)]]
-            features = _embed(network, _random_crops(images[rows], rng), shape)
+            features = _embed(network, _random_crops(images_at(data[rows], size), rng), shape)
             scores = torch.nn.functional.linear(features, *head)
             loss = torch.nn.functional.cross_entropy(scores, like.new_tensor(codes[rows]).long())
             losses.append(loss.item())
@@ -210,6 +223,7 @@ class CNNClassifier(LabelledScoreMixin, BaseEstimator):
             optimiser.param_groups[0]["lr"] = rate * np.sin(np.pi * (step + 0.5) / steps).item()
             optimiser.step()
         self.classes_, self.input_shape_ = classes, shape
+        self.pixel_range_, self.read_size_ = data.pixel_range, size
         self.weights_ = {name: w.cpu().numpy() for name, w in network.state_dict().items()}
         self.coef_, self.intercept_ = (part.detach().cpu().numpy() for part in head)
         self.loss_curve_ = np.reshape(losses, (self.epochs, -1)).mean(axis=1).tolist()
@@ -219,12 +233,12 @@ class CNNClassifier(LabelledScoreMixin, BaseEstimator):
         """(n, classes)."""
         check_is_fitted(self)
         _, torch = _libraries()
-        images = as_dataset(X).images
+        data = as_dataset(X, pixel_range=self.pixel_range_, larger=self.read_size_)
         network = copy.deepcopy(_network(self.model, False, self.device))
         network.load_state_dict({name: torch.tensor(w) for name, w in self.weights_.items()})
-        batches = slices(len(images), BATCH)
+        batches = slices(len(data), BATCH)
         features = [
-            _features(network, images[rows], tuple(self.input_shape_))
+            _features(network, images_at(data[rows], self.read_size_), tuple(self.input_shape_))
             for rows in progress(batches, f"Running {self.model}", len(batches))
         ]
         return softmax(np.vstack(features, dtype=float) @ self.coef_.T + self.intercept_)
@@ -234,12 +248,12 @@ class CNNClassifier(LabelledScoreMixin, BaseEstimator):
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 
-    def _first_head(self, images: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        features = CNNFeatures(self.model, size=self.size, device=self.device).transform(images)
-        head = LogisticRegression(C=100, max_iter=1000).fit(features, codes)
-        if len(head.classes_) == 2:  # one score, the second class's lead
-            return np.r_[-head.coef_, head.coef_] / 2, np.r_[-head.intercept_, head.intercept_] / 2
-        return head.coef_, head.intercept_
+
+def _first_head(features: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    head = LogisticRegression(C=100, max_iter=1000).fit(features, codes)
+    if len(head.classes_) == 2:  # one score, the second class's lead
+        return np.r_[-head.coef_, head.coef_] / 2, np.r_[-head.intercept_, head.intercept_] / 2
+    return head.coef_, head.intercept_
 
 
 def _random_crops(images: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -1,8 +1,9 @@
 """The recommended road from images to labels: learned features, and a kernel ELM on them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import zip_longest
 from typing import Any, Self
 
 import numpy as np
@@ -13,17 +14,21 @@ from sklearn.utils import check_consistent_length
 from sklearn.utils.validation import check_is_fitted
 
 from mossae_lab.data.dataset import Dataset
-from mossae_lab.maths.queries import wilson_interval
+from mossae_lab.data.labels import has_label
+from mossae_lab.data.pixels import Range
+from mossae_lab.data.readers.arrays import Shape
+from mossae_lab.maths.queries import leave_one_out_interval
 from mossae_lab.maths.tiles import slices
 from mossae_lab.models.cnn import CNNFeatures
 from mossae_lab.models.color_texture import ColorTextureFeatures
 from mossae_lab.models.image_input import as_dataset
 from mossae_lab.models.joined_views import JoinedViews
 from mossae_lab.models.kernel_elm import KernelELM
-from mossae_lab.models.labels import encode_labels
+from mossae_lab.models.labels import accuracy, encode_labels, label_column
 from mossae_lab.models.parameters import require
 from mossae_lab.models.patch_autoencoder import PatchAutoencoder
 from mossae_lab.models.self_training import self_train
+from mossae_lab.models.wanted_size import features_at, sample_at, size_for
 from mossae_lab.progress import progress, quietly
 
 THUMBNAIL_PIXELS = 40 * 40
@@ -54,12 +59,14 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):
     ----------
     classes_ : the classes that have a labelled image, in the order of ``predict_proba``'s columns.
     loo_accuracy_, loo_interval_ : the share of labelled images that are classified correctly when
-        each in turn is left out, and its 95% interval. Guessed labels take no part. It is
-        pessimistic with under ten labels a class.
+        each in turn is left out, and a 95% interval for the accuracy on new images. The share is
+        pessimistic with few labels and ignores guessed ones; the interval allows for both.
     loo_rows_, loo_predictions_ : those images (about 1,000 at most), and what each was taken for.
     n_guessed_ : the number of unlabelled images that were trained on, under a guessed label.
     why_no_guesses_ : a sentence, if that number is 0.
     views_, shares_ : the fitted ``views_.transformers``, and each one's share of the distances.
+    pixel_range_ : the training images' black and white, which hold for later images too.
+    view_sizes_ : the size at which each view reads photos again, or ``None``.
     head_ : the ``KernelELM``.
 
     Examples
@@ -70,6 +77,9 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):
     >>> model.predict(test.images[0]).tolist() == [test.labels[0]], model.score(test) > 0.9
     (True, True)
     """
+
+    pixel_range_: Range | None = None
+    view_sizes_: list[Shape | None] | None = None
 
     def __init__(
         self,
@@ -98,18 +108,20 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):
         data = as_dataset(X)
         for stale in [name for name in vars(self) if name.endswith("_")]:
             delattr(self, stale)
-        self.image_shape_ = data.image_shape
+        self.image_shape_, self.pixel_range_ = data.image_shape, data.pixel_range
         views, weights = zip(*self._views(), strict=True)
-        fitted = [view.fit(data.images) for view in views]
+        self.view_sizes_ = sizes = [size_for(view, data) for view in views]
+        fitted = [view.fit(sample_at(data, s).images) for view, s in zip(views, sizes, strict=True)]
         is_large = len(data) > LARGE_SET
         rows = np.random.default_rng(0).permutation(len(data))[: 6000 if is_large else 200]
-        self.views_ = JoinedViews.of(fitted, weights, data.images[rows], reduce=is_large)
+        sample = self._each_view(fitted, data[rows])
+        self.views_ = JoinedViews.of(fitted, weights, sample, reduce=is_large)
         return self
 
     def transform(self, X: Any) -> np.ndarray:
         """Each image's features, to keep for ``fit_head`` and ``head_proba``."""
         check_is_fitted(self, "views_")
-        return _in_blocks(self.views_.transform, as_dataset(X, self.image_shape_).images)
+        return _in_blocks(self._features, self._later_images(X))
 
     def fit_head(self, features: np.ndarray, y: ArrayLike | Dataset) -> Self:
         """Learn from labels, given ``transform``'s rows. It is quick enough for every click."""
@@ -128,8 +140,8 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> np.ndarray:
         """The probability of each of ``classes_``, (n, classes)."""
         check_is_fitted(self, "head_")
-        images = as_dataset(X, self.image_shape_).images
-        return _in_blocks(lambda block: self.head_proba(self.views_.transform(block)), images)
+        data = self._later_images(X)
+        return _in_blocks(lambda block: self.head_proba(self._features(block)), data)
 
     def predict(self, X: Any) -> np.ndarray:
         """The name of each image's most probable class."""
@@ -139,7 +151,7 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):
     def predict_table(self, X: Any) -> pd.DataFrame:
         """Each image's ``file``, predicted ``label`` and ``confidence``."""
         check_is_fitted(self, "head_")
-        data = as_dataset(X, self.image_shape_)
+        data = self._later_images(X)
         p = self.predict_proba(data)
         labels = self.classes_[p.argmax(axis=1)]
         return pd.DataFrame({"file": data.names, "label": labels, "confidence": p.max(axis=1)})
@@ -147,12 +159,26 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):
     def score(self, X: Any, y: ArrayLike | None = None) -> float:
         """The accuracy on the labelled images. Classes are matched by name."""
         check_is_fitted(self, "head_")
-        data = as_dataset(X, self.image_shape_)
-        data = data if y is None else data.labelled(y)
-        if not (data.y >= 0).any():
+        data = self._later_images(X)
+        labels, names = (data.labels, data.class_names) if y is None else (label_column(y), None)
+        check_consistent_length(data, labels)
+        if not (known := has_label(labels, self.classes_)).any():
             raise ValueError(f"None of the {len(data)} images has a label to score against.")
-        data = data[data.y >= 0]
-        return float(np.mean(data.labelled(self.predict(data)).labels == data.labels))
+        predicted = np.full(len(data), None)
+        predicted[known] = self.predict(data[known])
+        return accuracy(predicted, labels, self.classes_, class_names=names)
+
+    def _later_images(self, X: Any) -> Dataset:
+        largest = max(filter(None, self.view_sizes_ or []), key=math.prod, default=None)
+        return as_dataset(X, self.image_shape_, self.pixel_range_, largest)
+
+    def _each_view(self, transformers: list[Any], data: Dataset) -> Iterator[np.ndarray]:
+        small = data.resized(self.image_shape_[:2])
+        for transformer, size in zip_longest(transformers, self.view_sizes_ or []):
+            yield np.asarray(features_at(transformer, data if size else small, size), np.float32)
+
+    def _features(self, data: Dataset) -> np.ndarray:
+        return self.views_.join(self._each_view(self.views_.transformers, data))
 
     def _views(self) -> list[tuple[Any, float]]:
         """The transformers to fit, each with its usual weight."""
@@ -191,7 +217,9 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):
         self.loo_rows_, self.loo_predictions_ = left_out, classes[predicted]
         right = int((predicted == codes[left_out]).sum())
         self.loo_accuracy_ = right / len(left_out)
-        self.loo_interval_ = tuple(np.clip(wilson_interval(right, len(left_out)), 0, 1).tolist())
+        self.loo_interval_ = leave_one_out_interval(
+            right, len(left_out), n_labelled / len(classes), guessed=self.n_guessed_ > 0
+        )
 
 
 def _default_views(shape: tuple[int, ...], seed: Any) -> list[tuple[Any, float]]:
@@ -218,13 +246,13 @@ def _encode(X: Any, y: ArrayLike | Dataset) -> tuple[np.ndarray, np.ndarray]:
     return classes, codes
 
 
-def _in_blocks(function: Callable[[np.ndarray], np.ndarray], images: np.ndarray) -> np.ndarray:
-    """``function(images)``, with the memory of a block and one progress bar."""
-    size = max(BLOCK_PIXELS // max(math.prod(images.shape[1:3]), 28 * 28), 100)
-    if len(images) <= size:
-        return function(images)
-    blocks, results = slices(len(images), size), []
+def _in_blocks(function: Callable[[Dataset], np.ndarray], data: Dataset) -> np.ndarray:
+    """``function(data)``, with the memory of a block and one progress bar."""
+    size = max(BLOCK_PIXELS // max(math.prod(data.image_shape[:2]), 28 * 28), 100)
+    if len(data) <= size:
+        return function(data)
+    blocks, results = slices(len(data), size), []
     for block in progress(blocks, "Features", len(blocks)):
         with quietly():
-            results.append(function(images[block]))
+            results.append(function(data[block]))
     return np.concatenate(results)

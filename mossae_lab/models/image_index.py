@@ -1,24 +1,31 @@
 """Search by example among images."""
 
+import hashlib
+import os
 import zlib
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from os import PathLike
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.preprocessing import FunctionTransformer
-from sklearn.utils import check_array
+from sklearn.utils import check_array, get_tags
 from sklearn.utils.validation import check_is_fitted
 
 from mossae_lab.data.dataset import Dataset
-from mossae_lab.data.images import read_image
+from mossae_lab.data.pixels import Range
+from mossae_lab.data.readers.arrays import Shape
 from mossae_lab.maths import retrieval
 from mossae_lab.maths.tiles import slices
 from mossae_lab.models.color_texture import ColorTextureFeatures
-from mossae_lab.models.image_input import as_dataset
+from mossae_lab.models.embedding_cache import digests
+from mossae_lab.models.image_input import as_dataset, files_of
 from mossae_lab.models.kernel_elm import KernelELM
 from mossae_lab.models.parameters import require, require_count
+from mossae_lab.models.wanted_size import features_at, sample_at, size_for
 from mossae_lab.progress import progress
 
 
@@ -73,6 +80,11 @@ class ImageIndex(BaseEstimator):
     ('1', ['1', '1', '1'])
     """
 
+    pixel_range_: Range | None = None
+    read_size_: Shape | None = None  # at which the features read photos again
+    taught_: Sequence[str] = ()  # digests of the images, and of the files, that came with labels
+    files_: Sequence[str] = ()  # a digest of each indexed file's path, or ""
+
     def __init__(self, features: Any = None, classifier: Any = None) -> None:
         self.features = features
         self.classifier = classifier
@@ -80,8 +92,9 @@ class ImageIndex(BaseEstimator):
     def fit(self, images: Any, y: Any = None, *, add: bool = True) -> Self:
         """Learn from the images and any labels. With ``add``, they also start the index."""
         data = as_dataset(images) if y is None else as_dataset(images).labelled(y)
+        self.image_shape_, self.pixel_range_ = data.image_shape, data.pixel_range
         vectors = self._fit_features(data)
-        self.image_shape_, self.centre_ = data.image_shape, vectors.mean(axis=0)
+        self.centre_ = vectors.mean(axis=0)
         vectors = vectors - self.centre_  # or float32 would lose the distances
         known, self.classifier_, self.classes_ = data.y >= 0, None, np.empty(0, object)
         if len(present := np.unique(data.y[known])) > 1:
@@ -90,13 +103,15 @@ class ImageIndex(BaseEstimator):
             require("classifier", chosen, holds, "one that has predict_proba")
             self.classifier_ = chosen.fit(vectors[known], data.y[known])
             self.classes_ = np.array(data.class_names, object)[present]
+        self.taught_ = sorted(set().union(*_identities(data[known])))
+        self.files_ = []
         self.parts_: list[Dataset] = []
         self.keys_: dict[str, int] = {}
         self.vectors_, self.predicted_, self.labels_ = vectors[:0], data.y[:0], data.labels[:0]
         return self._store(data, vectors) if add else self
 
     def add(self, images: Any) -> Self:
-        """Index more images, apart from any that are there under the same name.
+        """Index more images. One that is there already is passed over, or replaced if edited.
 
         Their labels are reported with the hits, and never used to rank.
         """
@@ -106,15 +121,11 @@ class ImageIndex(BaseEstimator):
     def search(self, image: Any, k: int = 20, by: str | None = None) -> Hits:
         """The best ``k`` for an array, a file or its bytes. ``by="distance"`` ignores classes."""
         self._check_search(k, by)
-        if isinstance(image, Dataset):
-            require("The query", image, len(image) == 1, "one image")
-            image = image.images[0]
-        elif isinstance(image, np.ndarray) and image.shape == (np.prod(self.image_shape_),):
-            image = image.reshape(self.image_shape_)
-        elif not isinstance(image, str | PathLike | bytes | bytearray | memoryview):
-            image = image if hasattr(image, "getexif") else np.asarray(image)
-        pixels = read_image(image, self.image_shape_[:2], len(self.image_shape_) == 3)
-        vector = self._describe(Dataset(pixels[None]))
+        if not isinstance(image, Dataset):
+            image = [np.array(image) if isinstance(image, list | tuple) else image]
+        query = self._conformed(image)
+        require("The query", query, len(query) == 1, "one image")
+        vector = self._describe(query)
         order, probabilities = self._rank(vector, by)
         rows = order[0, :k]
         distances = np.linalg.norm(self.vectors_[rows] - vector, axis=1)
@@ -134,25 +145,52 @@ class ImageIndex(BaseEstimator):
     ) -> dict[str, float]:
         """Mean precision and recall at ``k``, and mAP, over the queries that have a label.
 
-        A hit has the query's label. A query that is itself in the index is left out of its own
-        results, unless ``count_query``.
+        A hit has the query's label. A query and its exact copies are left out of its own results,
+        unless ``count_query``. The classifier ranks only for queries that it was not taught: others
+        are left out or, if there are no new ones, ranked by distance.
         """
         self._check_search(k, by)
         data = self._conformed(queries)
         data = data[data.y >= 0]
         if not np.isin(data.labels.astype(str), [*filter(None, self.labels_)]).any():
             raise ValueError("No query has a label that an indexed image has, so nothing is a hit.")
+        data, by = self._fair_queries(data, by)
         vectors, labels, found = self._describe(data), data.labels, []
-        own_rows = [-1 if count_query else self.keys_.get(key, -1) for key in _keys(data)]
+        own_rows = [[]] * len(data) if count_query else self._own_rows(data)
         matches = {label: self.labels_ == label for label in set(labels)}
         blocks = slices(len(data), max(1, 2**21 // len(self.vectors_)))
         for block in progress(blocks, "Searching", len(blocks)):
             orders, _ = self._rank(vectors[block], by)
             for order, label, own in zip(orders, labels[block], own_rows[block], strict=True):
-                hit = matches[label][order[order != own]]
+                hit = matches[label][order[~np.isin(order, own)]]
                 at_k = retrieval.precision_at(hit, k), retrieval.recall_at(hit, k)
                 found.append((*at_k, retrieval.average_precision(hit)))
         return dict(zip(("precision", "recall", "mAP"), np.mean(found, 0).tolist(), strict=True))
+
+    def _fair_queries(self, data: Dataset, by: str | None) -> tuple[Dataset, str | None]:
+        """The queries and the ranking in which no query's own label has a say."""
+        features_were_taught = any(tags.target_tags.required for tags in _tags(self.features_))
+        if not features_were_taught and (self.classifier_ is None or by == "distance"):
+            return data, by
+        taught = set(self.taught_)
+        is_new = [taught.isdisjoint(ids) for ids in _identities(self._thumbnails(data))]
+        if any(is_new):
+            return data[np.array(is_new)], by
+        if by is None and not features_were_taught:
+            return data, "distance"
+        raise ValueError(
+            "fit was given every query's label, so the score would flatter. Evaluate other "
+            "images: ImageIndex().fit(train, add=False).add(test).evaluate(test)."
+        )
+
+    def _own_rows(self, data: Dataset) -> list[list[int]]:
+        """For each query, the indexed rows that have its pixels or come from its file."""
+        rows_of = defaultdict(list)
+        for ids in ([d for part in self.parts_ for d in digests(part.images)], self.files_):
+            for row, digest in enumerate(ids):
+                rows_of[digest].append(row)
+        queries = _identities(self._thumbnails(data))
+        return [[row for digest in ids for row in rows_of[digest]] for ids in queries]
 
     def _fit_features(self, data: Dataset) -> np.ndarray:
         features = ColorTextureFeatures() if self.features is None else self.features
@@ -160,23 +198,28 @@ class ImageIndex(BaseEstimator):
             require("features", features, callable(features), "a transformer or a function")
             features = FunctionTransformer(features)
         self.features_ = clone(features, safe=False)
-        y = data.y if (data.y >= 0).all() else None
+        self.read_size_ = size_for(self.features_, data)
+        some = sample_at(data, self.read_size_)
+        y = some.y if (some.y >= 0).all() else None
 
         def fitted(takes_rows: bool) -> np.ndarray:
             self.takes_rows_ = takes_rows
             if hasattr(self.features_, "fit"):
-                self.features_.fit(data.X if takes_rows else data.images, y)
+                self.features_.fit(some.X if takes_rows else some.images, y)
             return self._extract(data)
 
         try:
             return fitted(takes_rows=False)
-        except ValueError as error:  # how an estimator says that it wants one row an image
-            if "dim" not in str(error):
+        except ValueError:  # how an estimator says that it wants one row an image
+            if self.read_size_ or any(t.input_tags.three_d_array for t in _tags(features)[:1]):
                 raise
             return fitted(takes_rows=True)
 
     def _extract(self, data: Dataset) -> np.ndarray:
-        vectors = np.asarray(self.features_.transform(data.X if self.takes_rows_ else data.images))
+        if self.takes_rows_:
+            vectors = np.asarray(self.features_.transform(data.X))
+        else:
+            vectors = features_at(self.features_, data, self.read_size_)
         return check_array(vectors.reshape(len(data), -1), dtype=np.float32, input_name="features")
 
     def _describe(self, data: Dataset) -> np.ndarray:
@@ -184,22 +227,49 @@ class ImageIndex(BaseEstimator):
 
     def _conformed(self, images: Any) -> Dataset:
         check_is_fitted(self, "vectors_")
-        return as_dataset(images, self.image_shape_)
+        return as_dataset(images, self.image_shape_, self.pixel_range_, self.read_size_)
+
+    def _thumbnails(self, data: Dataset) -> Dataset:
+        return data.resized(self.image_shape_[:2])
 
     def _store(self, data: Dataset, vectors: np.ndarray) -> Self:
-        fresh = {key: row for row, key in enumerate(_keys(data)) if key not in self.keys_}
-        if not fresh:
+        data = self._thumbnails(data)
+        names, labels, files = list(data.names), data.labels, _file_digests(data)
+        self.files_ = [*self.files_] or [""] * len(self.keys_)
+        old_keys, old_rows = [*self.keys_], {file: row for row, file in enumerate(self.files_)}
+        known = {row: old_rows[file] for row, file in enumerate(files) if file and file in old_rows}
+        for row, old in known.items():  # a file keeps its name and label, however it is given
+            names[row], labels[row] = old_keys[old][8:], labels[row] or self.labels_[old]
+        keys = _keys(names, data.images)
+        fresh = {key: row for row, key in enumerate(keys) if key not in self.keys_}
+        if not (rows := [*fresh.values()]):
             return self
-        if len(fresh) < len(data):
-            data, vectors = data[[*fresh.values()]], vectors[[*fresh.values()]]
+        # Only pixels, names and labels are kept: an index may be shared, and a path is private.
+        part = Dataset(data.images, names=names).labelled(labels)
+        if len(rows) < len(data):
+            part, vectors = part[rows], vectors[rows]
+        self._remove([known[row] for row in rows if row in known])
         if self.classifier_ is not None:
             predicted = self.classifier_.predict_proba(vectors).argmax(axis=1)
             self.predicted_ = np.concatenate([self.predicted_, predicted])
         self.keys_ |= {key: row for row, key in enumerate(fresh, len(self.keys_))}
-        self.parts_.append(data)
+        self.files_ = [*self.files_, *(files[row] for row in rows)]
+        self.parts_.append(part)
         self.vectors_ = np.vstack([self.vectors_, vectors])
-        self.labels_ = np.concatenate([self.labels_, data.labels])
+        self.labels_ = np.concatenate([self.labels_, part.labels])
         return self
+
+    def _remove(self, rows: list[int]) -> None:
+        if not rows:
+            return
+        stays = ~np.isin(np.arange(len(self.keys_)), rows)
+        masks = np.split(stays, np.cumsum([*map(len, self.parts_)])[:-1])
+        self.parts_ = [p[mask] for p, mask in zip(self.parts_, masks, strict=True) if mask.any()]
+        self.keys_ = {key: row for row, key in enumerate(compress(self.keys_, stays))}
+        self.files_ = [*compress(self.files_, stays)]
+        self.vectors_, self.labels_ = self.vectors_[stays], self.labels_[stays]
+        if self.classifier_ is not None:
+            self.predicted_ = self.predicted_[stays]
 
     def _check_search(self, k: int, by: str | None) -> None:
         check_is_fitted(self, "vectors_")
@@ -219,7 +289,24 @@ class ImageIndex(BaseEstimator):
         return retrieval.rank(distances, probabilities[:, self.predicted_]), probabilities
 
 
-def _keys(data: Dataset) -> list[str]:
-    """What tells images apart: a name and a checksum of the pixels."""
-    pairs = zip(data.names, data.images, strict=True)
+def _keys(names: list[str], images: np.ndarray) -> list[str]:
+    """What tells indexed images apart: eight digits of a checksum of the pixels, and a name."""
+    pairs = zip(names, images, strict=True)
     return [f"{zlib.crc32(image.tobytes()):08x}{name}" for name, image in pairs]
+
+
+def _file_digests(data: Dataset) -> list[str]:
+    """For each row a digest of its file's path, or "" where it has no file."""
+    paths = (os.fsencode(os.path.realpath(file)) for file in files_of(data))
+    return [hashlib.sha256(path).hexdigest()[:32] for path in paths] or [""] * len(data)
+
+
+def _identities(data: Dataset) -> list[set[str]]:
+    """The digests by which each image is known again: of its pixels, and of its file."""
+    return [{*ids} - {""} for ids in zip(digests(data.images), _file_digests(data), strict=True)]
+
+
+def _tags(transformer: Any) -> list[Any]:
+    """scikit-learn's tags of a transformer, or of each step of a pipeline."""
+    steps = [step for _, step in getattr(transformer, "steps", [("", transformer)])]
+    return [get_tags(step) for step in steps if isinstance(step, BaseEstimator)]

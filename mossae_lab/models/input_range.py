@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from mossae_lab.data.pixels import USUAL_RANGES
+from mossae_lab.data.pixels import USUAL_RANGES, Range, checked_range
 
-Range = tuple[float, float]
 ROUNDING = 1e-3  # resizing leaves pixels such as 1.0000001, which are still 0…1
 
 
@@ -14,9 +13,7 @@ def settle_range(X: np.ndarray, given: Range | None, decoder: str) -> Range:
     Failing that, a sigmoid decoder gets the data's extremes, and a linear one the data as it is.
     """
     if given is not None:
-        if np.shape(given) != (2,) or not -np.inf < given[0] < given[1] < np.inf:
-            raise ValueError(f"input_range must be (low, high) with low < high, not {given!r}.")
-        return float(given[0]), float(given[1])
+        return checked_range(given, "input_range")
     least, most = float(X.min()), float(X.max())
     for low, high in USUAL_RANGES:
         if low - ROUNDING <= least and most <= high + ROUNDING:

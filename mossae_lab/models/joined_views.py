@@ -1,6 +1,6 @@
 """Several descriptions of an image side by side, and how much say each should have."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,6 +8,8 @@ import numpy as np
 from sklearn.utils.extmath import randomized_range_finder
 
 from mossae_lab.models.kernel_elm import KernelELM
+
+Views = Iterable[np.ndarray]
 
 N_DIRECTIONS = 768
 JUDGING_ROWS = 1000
@@ -25,11 +27,10 @@ class JoinedViews:
     widths: list[int]
 
     @classmethod
-    def of(cls, fitted: list, weights: Sequence[float], sample: np.ndarray, reduce: bool) -> Self:
-        """With ``reduce``, a wide view keeps only the sample's main directions."""
+    def of(cls, fitted: list, weights: Sequence[float], sample: Views, reduce: bool) -> Self:
+        """From each view of a sample. With ``reduce``, a wide one keeps its main directions."""
         views = cls(fitted, np.array(weights) / sum(weights), [], [], [])
-        for transformer, share in zip(fitted, views.shares, strict=True):
-            F = np.asarray(transformer.transform(sample), np.float32)
+        for F, share in zip(sample, views.shares, strict=True):
             variance = F.var(axis=0, dtype=float).sum()
             basis = None
             if reduce and F.shape[1] > 2 * N_DIRECTIONS:
@@ -42,17 +43,15 @@ class JoinedViews:
             views.widths.append((F if basis is None else basis).shape[1])
         return views
 
-    def transform(self, images: np.ndarray) -> np.ndarray:
+    def join(self, views: Views) -> np.ndarray:
+        """Each transformer's features, scaled and side by side."""
         parts = []
-        for transformer, scale, basis in zip(
-            self.transformers, self.scales, self.bases, strict=True
-        ):
-            F = np.asarray(transformer.transform(images), np.float32)
+        for F, scale, basis in zip(views, self.scales, self.bases, strict=True):
             parts.append(scale * (F if basis is None else F @ basis))
         return np.hstack(parts)
 
     def reweighted(self, features: np.ndarray, shares: np.ndarray) -> np.ndarray:
-        """``transform``'s rows, with the variance shared out in another way."""
+        """``join``'s rows, with the variance shared out in another way."""
         return features * np.repeat(np.sqrt(shares / self.shares, dtype=np.float32), self.widths)
 
     def choose_shares(

@@ -2,7 +2,8 @@ import io
 
 import numpy as np
 import pytest
-from PIL import Image
+import tifffile
+from PIL import Image, ImageCms
 
 from mossae_lab.data import limits
 from mossae_lab.data.images import read_image, upright_size
@@ -19,9 +20,9 @@ def encoded(image, format, **options):
 
 @pytest.mark.parametrize("format", ["PNG", "TIFF", "PPM"])
 def test_sixteen_bits_are_scaled(format):
-    for grey in (GREY, GREY // 50):
-        deep = Image.fromarray(grey.astype(np.uint16) * 257)
-        np.testing.assert_array_equal(read_image(encoded(deep, format)), grey)
+    for bits in (8, 10, 12, 14, 16):
+        deep = Image.fromarray((GREY / 255 * (2**bits - 1)).round().astype(np.uint16))
+        np.testing.assert_array_equal(read_image(encoded(deep, format)), GREY)
 
 
 def test_floats_are_scaled():
@@ -85,3 +86,44 @@ def test_unreadable_and_oversized_files_say_why(monkeypatch):
     monkeypatch.setattr(limits, "MAX_IMAGE_PIXELS", 6000)
     with pytest.raises(ValueError, match="limit of 6,000 pixels"):
         read_image(whole[:-40])  # refused before the damage is reached
+
+
+@pytest.mark.parametrize("order", ["<u2", ">u2"])
+def test_sixteen_bits_with_white_as_zero(order):
+    file = io.BytesIO()
+    values = (65535 - GREY.astype(int) * 257).astype(order)
+    tifffile.imwrite(file, values, photometric="miniswhite", byteorder=order[0])
+    np.testing.assert_array_equal(read_image(file.getvalue()), GREY)
+
+
+@pytest.mark.parametrize("options", [{}, {"byteorder": ">"}, {"compression": "zlib"}])
+def test_twelve_bits_of_colour(options):
+    colour, file = np.dstack([GREY, GREY[::-1], 255 - GREY]), io.BytesIO()
+    tifffile.imwrite(file, (colour / 255 * 4095).round().astype(np.uint16), **options)
+    np.testing.assert_array_equal(read_image(file.getvalue()), colour)
+
+
+@pytest.mark.parametrize(("ink", "paper"), [(255, 0), (0, 255), (128, 255)])
+@pytest.mark.parametrize("mode", ["RGBA", "LA"])
+def test_a_drawing_on_transparency_shows(mode, ink, paper):
+    image = Image.new("L", (8, 8), ink).convert(mode)
+    image.putalpha(Image.fromarray(np.eye(8, dtype=np.uint8) * 255))
+    shown = read_image(encoded(image, "PNG"), color=False)
+    np.testing.assert_array_equal(shown, np.where(np.eye(8), ink, paper))
+
+
+@pytest.mark.parametrize("profile", [b"junk", ImageCms.createProfile("sRGB")])
+def test_cmyk_with_a_profile_that_does_not_fit(profile):
+    profile = profile if isinstance(profile, bytes) else ImageCms.ImageCmsProfile(profile).tobytes()
+    file = encoded(Image.new("CMYK", (8, 8), (255, 0, 0, 0)), "JPEG", icc_profile=profile)
+    assert read_image(file)[0, 0].tolist() == [0, 255, 255]
+
+
+def test_a_jpeg_past_pillows_limit_is_read_small(monkeypatch):
+    file = encoded(Image.fromarray(GREY), "JPEG")
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 1000)
+    monkeypatch.setattr(limits, "MAX_IMAGE_PIXELS", 1000)
+    np.testing.assert_allclose(read_image(file, (8, 12))[2::4, 2::4], GREY[::32, ::32], atol=4)
+    monkeypatch.setattr(limits, "MAX_JPEG_PIXELS", 6000)
+    with pytest.raises(ValueError, match="6,000 for a JPEG"):
+        read_image(file, (8, 12))

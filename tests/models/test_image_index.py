@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from sklearn.decomposition import PCA
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import average_precision_score
 from sklearn.svm import SVC
@@ -108,3 +109,42 @@ def test_one_class_or_some_labels_are_enough():
 def test_bad_input(index, misuse, error, message):
     with pytest.raises(error, match=message):
         misuse(index)
+
+
+def test_no_query_is_ranked_by_its_own_label():
+    flips = TRAIN.labelled(np.random.default_rng(0).integers(2, size=len(TRAIN)))
+    index = ml.ImageIndex(pixels).fit(flips)
+    assert index.evaluate(flips) == index.evaluate(flips, by="distance")
+    assert index.evaluate(flips)["mAP"] < 0.6
+    with pytest.raises(ValueError, match="would flatter"):
+        index.evaluate(ml.Dataset(flips.images[5:], flips.y[5:]), by="classifier")
+    with pytest.raises(ValueError, match="would flatter"):
+        ml.ImageIndex(LinearDiscriminantAnalysis()).fit(flips).evaluate(flips, by="distance")
+
+
+def test_taught_queries_are_left_out_beside_new_ones(index):
+    both = ml.Dataset(np.r_[TRAIN.images, TEST.images], np.r_[TRAIN.y, TEST.y])
+    assert index.evaluate(both) == index.evaluate(TEST)
+
+
+def test_a_query_never_finds_itself_or_a_copy():
+    twice = ml.Dataset(np.r_[TEST.images, TEST.images], np.tile(np.arange(len(TEST)), 2))
+    index = ml.ImageIndex(pixels).fit(TRAIN.images, add=False).add(twice)
+    assert index.evaluate(ml.Dataset(twice.images[7:20], twice.y[7:20]), k=1)["precision"] == 0
+
+
+def test_an_edited_photo_replaces_the_old_one(tmp_path):
+    for row, name in enumerate(["a/x/0.png", "a/x/1.png", "a/y/2.png", "b/x/0.png", "b/y/2.png"]):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(TEST.images[row]).save(tmp_path / name)
+    index = ml.ImageIndex().fit(tmp_path / "a").add(tmp_path / "b")  # like names, other photos
+    for row, given in [(8, "a"), (9, "a/x/0.png")]:
+        Image.fromarray(TEST.images[row]).save(tmp_path / "a/x/0.png")
+        ml.save(index, tmp_path / "index")
+        index = ml.load(tmp_path / "index").add(tmp_path / given)
+        hits = index.search(TEST[row], by="distance")
+        assert (len(hits), hits.names[0], hits.labels[0]) == (5, "x/0.png", "x")
+        assert {i.tobytes() for i in hits.images} == {
+            i.tobytes() for i in TEST.images[[row, 1, 2, 3, 4]]
+        }
+    assert tmp_path.name.encode() not in (tmp_path / "index").read_bytes()

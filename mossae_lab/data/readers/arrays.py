@@ -1,11 +1,12 @@
 """Arrays of pixels and labels, laid out as their authors liked, to a ``Dataset``."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from mossae_lab.data.dataset import Dataset
-from mossae_lab.data.pixels import height_and_width, to_uint8
+from mossae_lab.data.pixels import Range, checked_range, find_range, to_uint8
 
 Shape = tuple[int, ...]
 
@@ -22,23 +23,41 @@ def as_images(values: np.ndarray, n: int | None, shape: Shape | None, matlab: bo
         raise ValueError(f"There are {n:,} labels for images of shape {values.shape}.")
     if n is not None and first != last:
         counted_last = last == n
+    elif shape and values.ndim == 2:
+        counted_last = last != first == np.prod(shape)
     else:
         counted_last = matlab and values.ndim > 2 and first == values.shape[1]
     if counted_last:
         values = np.moveaxis(values, -1, 0)
-    if values.ndim == 4:
-        if values.shape[1] in (1, 3) and values.shape[3] not in (1, 3):
-            values = np.moveaxis(values, 1, 3)
-        values = values[..., 0] if values.shape[3] == 1 else values
-    if values.ndim > 2:
-        return values
-    d = values.shape[1]
+    if values.ndim == 2:
+        values = _unflattened(values, shape, matlab)
+    if values.ndim == 4 and values.shape[1] in (1, 3) and values.shape[3] not in (1, 3):
+        values = np.moveaxis(values, 1, 3)
+    return values[..., 0] if values.shape[3:] == (1,) else values
+
+
+def _unflattened(rows: np.ndarray, shape: Shape | None, matlab: bool) -> np.ndarray:
+    """(3, h, w) means one colour after another, each row by row, in any kind of file."""
+    n, d = rows.shape
     if shape is None and not is_square(d):
-        return values
-    shape = (*height_and_width(shape or math.isqrt(d)), *(shape or ())[2:])
-    if math.prod(shape) != d:
-        raise ValueError(f"image_shape={shape} has {math.prod(shape)} pixels, but a row has {d}.")
-    return values.reshape(len(values), *shape, order="F" if matlab else "C")
+        return rows
+    sides = np.ravel(shape or math.isqrt(d)).tolist()
+    sides = sides * 2 if len(sides) == 1 else sides
+    if math.prod(sides) != d:
+        raise ValueError(f"image_shape={shape} has {math.prod(sides)} pixels, but a row has {d}.")
+    if len(sides) == 3 and sides[0] in (1, 3) and sides[2] not in (1, 3):
+        return rows.reshape(n, *sides)
+    images = rows.reshape(n, *sides, order="F" if matlab else "C")
+    if sides[2:] == [3] and not matlab:
+        planes = np.moveaxis(rows.reshape(n, 3, *sides[:2]), 1, 3)
+        if _roughness(planes) < 0.75 * _roughness(images):  # the wrong order scrambles a picture
+            return planes
+    return images
+
+
+def _roughness(images: np.ndarray) -> float:
+    some = images[:200].astype(float)
+    return sum(np.abs(np.diff(some, axis=axis)).sum() for axis in (1, 2))
 
 
 def as_labels(values: np.ndarray) -> np.ndarray:
@@ -52,24 +71,32 @@ def as_labels(values: np.ndarray) -> np.ndarray:
 
 
 def assemble(
-    images: np.ndarray,
+    parts: list[np.ndarray],
     labels: np.ndarray,
-    is_test: np.ndarray | None = None,
-    names: list[str] | None = None,
+    pixel_range: Range | None,
+    origin: dict[str, str],
+    **fields: Any,
 ) -> Dataset:
-    """A data set from what ``as_images`` and ``as_labels`` gave."""
-    if images.size == 0:
+    """A data set on one scale, from what ``as_images`` gave for each part of a split."""
+    if not all(part.size for part in parts):
         raise ValueError("It holds no images.")
-    if images.dtype == np.uint8 and images.max() == 1:
-        images = images.astype(bool)
-    if set(map(str, set(labels.tolist()))) in (
-        {"-1", "1"},
-        {"-1.0", "1.0"},
-    ):  # two classes, not one class and unlabelled rows
-        labels = np.where(labels.astype(float) == 1, "+1", "−1")
-    return Dataset(np.ascontiguousarray(to_uint8(images)), names=names, is_test=is_test).labelled(
-        labels
-    )
+    if len(shapes := {part.shape[1:] for part in parts}) > 1:
+        raise ValueError(f"Its parts hold images of different shapes: {sorted(shapes)}.")
+    if pixel_range is not None:
+        pixel_range = checked_range(pixel_range, "pixel_range")
+        scaled = [to_uint8(part, pixel_range) for part in parts]
+    else:
+        parts = [p.view(bool) if p.dtype == np.uint8 and p.max() == 1 else p for p in parts]
+        ranges = [find_range(part) for part in parts if part.dtype != np.uint8]
+        pixel_range = (min(r[0] for r in ranges), max(r[1] for r in ranges)) if ranges else None
+        scaled = [
+            part if part.dtype == np.uint8 else to_uint8(part, find_range(part, pixel_range))
+            for part in parts
+        ]
+    images = np.ascontiguousarray(np.concatenate(scaled))
+    data = Dataset(images, pixel_range=pixel_range, **fields).labelled(labels)
+    data.origin = {"labels": "none", "split": "none"} | origin
+    return data
 
 
 def is_square(n_pixels: int) -> bool:

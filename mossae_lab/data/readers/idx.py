@@ -11,6 +11,7 @@ import numpy as np
 from mossae_lab.data import limits
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.pixels import Range
+from mossae_lab.data.readers.arrays import assemble
 
 IMAGES_FILE = re.compile(r"(?!\.)(.*)images([-.])idx3-ubyte(\.gz)?")
 TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
@@ -25,12 +26,18 @@ def idx_files(folder: Path) -> list[Path]:
 
 def read_idx(files: list[Path], pixel_range: Range | None = None) -> Dataset:
     """Files of images, each with the file of labels beside it where there is one."""
-    images, labels = [], []
+    if len({re.sub(r"train|test|t10k|images.*", "", path.name) for path in files}) > 1:
+        raise ValueError(
+            f"{files[0].parent} holds several sets: {', '.join(path.name for path in files)}. "
+            "Which one? Give the path of one file, or put one set's files in a folder of their own."
+        )
+    images, labels, label_files = [], [], []
     for path in files:
         images.append(_read_array(path, ndim=3))
         stem = re.sub(r"images([-.])idx3-ubyte.*", r"labels\1idx1-ubyte", path.name)
         beside = [p for p in (path.with_name(stem), path.with_name(f"{stem}.gz")) if p.is_file()]
-        labels.append(_read_array(beside[0], ndim=1) if beside else np.full(len(images[-1]), -1))
+        labels.append(_read_array(beside[0], ndim=1) if beside else np.full(len(images[-1]), None))
+        label_files += [file.name for file in beside[:1]]
         if len(labels[-1]) != len(images[-1]):
             raise ValueError(
                 f"{path} has {len(images[-1]):,} images, but {stem} has {len(labels[-1]):,} "
@@ -39,7 +46,11 @@ def read_idx(files: list[Path], pixel_range: Range | None = None) -> Dataset:
         if path.name.startswith("emnist"):  # stored in column order
             images[-1] = images[-1].transpose(0, 2, 1)
     is_test = np.repeat([_is_test(path) for path in files], [len(part) for part in images])
-    return Dataset(np.concatenate(images), is_test=is_test).labelled(np.concatenate(labels))
+    origin = {
+        "labels": " and ".join(label_files) or "none",
+        "split": " and ".join(path.name for path in files if _is_test(path)) or "none",
+    }
+    return assemble(images, np.concatenate(labels), pixel_range, origin, is_test=is_test)
 
 
 def _is_test(path: Path) -> bool:

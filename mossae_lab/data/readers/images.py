@@ -3,18 +3,27 @@
 import statistics
 import warnings
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from joblib import cpu_count
 
 from mossae_lab.data.dataset import Dataset
-from mossae_lab.data.images import decode, reason, upright_size
-from mossae_lab.data.naming import composed
-from mossae_lab.data.pixels import Range, Size, allocate, height_and_width, shrunk
+from mossae_lab.data.images import Source, decode, reason, upright_size
+from mossae_lab.data.pixels import (
+    Range,
+    Size,
+    allocate,
+    checked_range,
+    find_range,
+    height_and_width,
+    shrunk,
+    to_uint8,
+)
 from mossae_lab.progress import progress
 
 DEFAULT_SIDE = 96
@@ -35,66 +44,105 @@ def read_photos(
     pixel_range: Range | None = None,
 ) -> Dataset:
     """The named files of ``folder``. Those that cannot be read are left out, with a warning."""
+    given = None if pixel_range is None else checked_range(pixel_range, "pixel_range")
     paths = [folder / name for name in names]
-    images, failures = _decode_all(paths, size or default_size(paths), color)
-    skipped = {**(skipped or {}), **{names[row]: failures[row] for row in sorted(failures)}}
-    listing = "".join(f"\n  {name}: {why}" for name, why in list(skipped.items())[:10])
-    if len(failures) == len(names):
+    images, pixel_range, errors = decode_all(paths, size, color, lambda x: given or find_range(x))
+    failures = {names[row]: reason(errors[row]) for row in sorted(errors)}
+    listing = "".join(f"\n  {name}: {why}" for name, why in list(failures.items())[:10])
+    if len(errors) == len(names):
         raise ValueError(f"No image in {folder} can be read:{listing}")
-    if skipped:
-        message = f"Left out {len(skipped):,} of the files; data.skipped lists them all:{listing}"
-        warnings.warn(message, stacklevel=2)
-    kept = [row for row in range(len(names)) if row not in failures]
+    if given and not pixel_range:
+        raise ValueError(f"pixel_range= is for files of over 8 bits, but {folder} has none.")
+    kept = [row for row in range(len(names)) if row not in errors]
     if failures:
+        message = f"Left out {len(failures):,} of the files; data.skipped lists them all:{listing}"
+        warnings.warn(message, stacklevel=2)
         for place, row in enumerate(kept):  # in place: a copy would double the memory
             images[place] = images[row]
-    images = images[: len(kept)]
+    data = Dataset(
+        images[: len(kept)],
+        names=[names[row] for row in kept],
+        is_test=np.array(is_test)[kept],
+        skipped={**(skipped or {}), **failures},
+        pixel_range=pixel_range,
+        folder=folder.absolute(),
+    )
+    return data.labelled([labels[row] for row in kept])
+
+
+def decode_all(
+    sources: Sequence[Source],
+    size: Size | None,
+    color: bool | None,
+    choose_range: Callable[[np.ndarray], Range],
+) -> tuple[np.ndarray, Range | None, dict[int, Exception]]:
+    """The images; the one range of those that have over 8 bits; and each failed row's error.
+
+    ``choose_range`` is given the extremes of all such images, which are then decoded again.
+    """
+    size, in_color = height_and_width(size or default_size(sources)), color is None or bool(color)
+    images = allocate(len(sources), size, in_color)
+    errors: dict[int, Exception] = {}
+    extremes: dict[int, np.ndarray] = {}
+    pixel_range: Range | None = None
+
+    def to_bytes(row: int, values: np.ndarray) -> np.ndarray:
+        scaled = to_uint8(values, pixel_range)
+        extremes[row] = np.array([values.min(), values.max()])
+        return scaled
+
+    def decode_row(row: int) -> None:
+        try:
+            image = decode(sources[row], size, None if in_color else False, partial(to_bytes, row))
+            images[row] = np.atleast_3d(image) if in_color else image
+        except Exception as error:  # Pillow's decoders raise many kinds
+            errors[row] = error.with_traceback(None)  # which would keep the image in memory
+
+    threads = _count_threads(sources, size)
+    _for_each(decode_row, range(len(sources)), threads)
+    if extremes:
+        pixel_range = choose_range(np.concatenate([*extremes.values()]))
+        _for_each(decode_row, sorted(extremes), threads)
     if color is None and all(map(_is_grey, np.array_split(images, len(images) // 64 + 1))):
         images = images[..., 0].copy()
-    names = [composed(names[row]) for row in kept]
-    data = Dataset(images, names=names, is_test=np.array(is_test)[kept], skipped=skipped)
-    return data.labelled([labels[row] for row in kept])
+    return images, pixel_range, errors
+
+
+def usual_size(sources: Sequence[Source]) -> tuple[int, ...]:
+    """The shape that nine images in ten share, else a square with the median longer side."""
+    sizes = []
+    for source in sources[:: len(sources) // 200 + 1]:
+        with suppress(Exception):  # reported when the file is decoded
+            sizes.append(upright_size(source))
+    shape, count = Counter(sizes or [(1, 1)]).most_common(1)[0]
+    return shape if count >= 0.9 * len(sizes) else (statistics.median_high(map(max, sizes)),) * 2
+
+
+def default_size(sources: Sequence[Source]) -> tuple[int, ...]:
+    """``usual_size``, shrunk if it is large."""
+    shape = usual_size(sources)
+    return shape if max(shape) <= LARGEST_KEPT_SIDE else shrunk(shape, DEFAULT_SIDE)
 
 
 def _is_grey(images: np.ndarray) -> bool:
     return all(np.array_equal(images[..., 0], images[..., channel]) for channel in (1, 2))
 
 
-def default_size(paths: Sequence[Path]) -> tuple[int, int]:
-    """The shape that nine images in ten share, else a square; shrunk if it is large."""
-    sizes = []
-    for path in paths[:: len(paths) // 200 + 1]:
-        with suppress(Exception):  # reported when the file is decoded
-            sizes.append(upright_size(path))
-    shape, count = Counter(sizes or [(1, 1)]).most_common(1)[0]
-    if count < 0.9 * len(sizes):
-        shape = (statistics.median_high(map(max, sizes)),) * 2
-    return shape if max(shape) <= LARGEST_KEPT_SIDE else shrunk(shape, DEFAULT_SIDE)
-
-
-def _decode_all(
-    paths: Sequence[Path], size: Size, color: bool | None
-) -> tuple[np.ndarray, dict[int, str]]:
-    """Threads suffice, because Pillow decodes and resizes without Python's lock."""
-    size, color = height_and_width(size), color is None or bool(color)
-    images, failures = allocate(len(paths), size, color), {}
-
-    def decode_from(start: int) -> None:
-        for row, path in enumerate(paths[start : start + FILES_A_TASK], start):
-            try:
-                image = decode(path, size, None if color else False)
-                images[row] = np.atleast_3d(image) if color else image
-            except Exception as error:  # Pillow's decoders raise many kinds
-                failures[row] = reason(error)
-
-    starts = range(0, len(paths), FILES_A_TASK)
-    # On tiny files the work is Python's own, and threads would only queue for its lock.
-    sample = [path.stat().st_size for path in paths[:: len(paths) // 20 + 1] if path.exists()]
+def _count_threads(sources: Sequence[Source], size: tuple[int, int]) -> int:
+    """On tiny files the work is Python's own, and threads would only queue for its lock."""
+    some = sources[:: len(sources) // 20 + 1]
+    sample = [path.stat().st_size for path in some if isinstance(path, Path) and path.exists()]
     is_tiny = statistics.median(sample or [0]) < TINY_FILE_BYTES and max(size) <= LARGEST_KEPT_SIDE
-    pool = ThreadPoolExecutor(1 if is_tiny else min(cpu_count(), MAX_THREADS))
+    return 1 if is_tiny or not sample else min(cpu_count(), MAX_THREADS)
+
+
+def _for_each(work: Callable[[int], None], rows: Sequence[int], threads: int) -> None:
+    """Threads suffice, because Pillow decodes and resizes without Python's lock."""
+    tasks = [rows[start : start + FILES_A_TASK] for start in range(0, len(rows), FILES_A_TASK)]
+    pool = ThreadPoolExecutor(threads)
     try:
-        for _ in progress(pool.map(decode_from, starts), "Reading images", len(starts)):
+        done = pool.map(lambda task: [*map(work, task)], tasks)
+        for _ in progress(done, "Reading images", len(tasks)):
             pass
     finally:
         pool.shutdown(cancel_futures=True)
-    return images, failures

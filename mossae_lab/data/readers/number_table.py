@@ -2,6 +2,7 @@
 
 import functools
 import io
+import re
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,9 +11,17 @@ import numpy as np
 import pandas as pd
 
 from mossae_lab.data import limits
-from mossae_lab.data.readers.tables import DELIMITERS, as_number, cells, read_lines, tidy_labels
+from mossae_lab.data.readers.tables import (
+    DELIMITERS,
+    as_number,
+    cells,
+    find_delimiter,
+    read_lines,
+    tidy_labels,
+)
 
 LINES_SURVEYED = 40
+TOTALS = re.compile(r"(sub|grand )?totals?:?|sum", re.IGNORECASE)
 
 
 @dataclass
@@ -23,6 +32,13 @@ class Table:
     frame: pd.DataFrame
     values: np.ndarray
     line_numbers: list[int]
+    skipped: dict[str, str]
+
+    def name(self, column: int) -> str:
+        """A column by its heading, else by its place."""
+        return (
+            f"column {self.header[column] if self.header and self.header[column] else column + 1}"
+        )
 
     def numbers(self, columns: list[int]) -> np.ndarray:
         """Columns that must hold only numbers."""
@@ -38,8 +54,10 @@ class Table:
 
     def labels(self, column: int) -> np.ndarray:
         """A column of numbers or words."""
-        found = map(str, self.frame.iloc[:, column].tolist())
-        return np.array(tidy_labels(zip(self.line_numbers, found, strict=True)), object)
+        found = dict(zip(self.line_numbers, map(str, self.frame.iloc[:, column]), strict=True))
+        for line in (line for line, cell in found.items() if TOTALS.fullmatch(cell.strip())):
+            raise ValueError(f"Line {line} has the label {found[line]!r}. Remove rows of totals.")
+        return np.array(tidy_labels(found.items()), object)
 
 
 def read_number_table(path: Path) -> Table:
@@ -51,7 +69,7 @@ def read_number_table(path: Path) -> Table:
     }
     numbers = list(lines)
     surveyed = [lines[number] for number in numbers[:LINES_SURVEYED]]
-    delimiter = _delimiter(surveyed)
+    delimiter = find_delimiter(surveyed)
     top = [_split(line, delimiter) for line in surveyed]
     most = max((sum(map(bool, row)) for row in top), default=0)
     full = [i for i, row in enumerate(top) if sum(map(bool, row)) > most / 2]
@@ -61,20 +79,29 @@ def read_number_table(path: Path) -> Table:
             "It holds no rows of pixels. Give a table with an image on each row, a folder of "
             "images, a zip or tar, or a .mat, .h5 or .npz file."
         )
-    header = next((top[i] for i in reversed(full) if i < start), None)
+    headers = [i for i in full if i < start]
+    # Under a header may stand a row of units, which repeat.
+    at = max(headers, key=lambda i: (len(set(top[i])), i), default=None)
+    header, skipped = None if at is None else top[at], {}
+    for i in (i for i in range(start) if i != at):
+        if sum(as_number(cell) is not None for cell in top[i]) > sum(map(bool, top[i])) / 2:
+            raise ValueError(f"Line {numbers[i]} holds too few numbers. Join it up or remove it.")
+        skipped[f"line {numbers[i]}"] = "it is a title or a note."
     headings = surveyed[:start]  # joined tables repeat them
     body = {number: lines[number] for number in numbers[start:] if lines[number] not in headings}
     filled = [i for row in [*top[start:], header or []] for i, cell in enumerate(row) if cell]
     first, width = min(filled), max(filled) + 1
     limits.check_set_bytes(4 * len(body) * width)
     frame = _parse(body, delimiter, range(first, width))
+    if header and len(header) < width - 1:
+        raise ValueError(f"The header has {len(header)} cells, but the rows have {width}.")
     if header:
         header = ([""] * (width - len(header)) + header)[first:width]  # R leaves out the first
     values = np.empty(frame.shape, np.float32, order="F")
     number_in = functools.lru_cache(2**16)(lambda cell: as_number(str(cell).strip()))
     for i, (_, column) in enumerate(frame.items()):
         values[:, i] = column if column.dtype.kind in "iuf" else list(map(number_in, column.values))
-    return Table(header, frame, values, list(body))
+    return Table(header, frame, values, list(body), skipped)
 
 
 def _parse(body: dict[int, str], delimiter: str, columns: range) -> pd.DataFrame:
@@ -104,17 +131,6 @@ def _parse(body: dict[int, str], delimiter: str, columns: range) -> pd.DataFrame
 
 def _split(line: str, delimiter: str) -> list[str]:
     return next(cells([line], delimiter), (0, []))[1]
-
-
-def _delimiter(lines: list[str]) -> str:
-    """The one that gives most numbers. A comma comes last, as it may be a decimal mark."""
-    longest = sorted(lines, key=len)[len(lines) // 2 :][:3] + lines[-1:]
-
-    def count_numbers(delimiter: str) -> int:
-        rows = (line.split(delimiter) for line in longest)
-        return sum(as_number(cell.strip(' "')) is not None for row in rows for cell in row)
-
-    return max("\t;| ,", key=count_numbers)
 
 
 def _is_header(row: list[str]) -> bool:

@@ -118,3 +118,48 @@ def test_other_refusals(tmp_path, table, monkeypatch):
     monkeypatch.setattr(limits, "MAX_TABLE_BYTES", 100)
     with pytest.raises(ValueError, match="limit of 100"):
         load(tmp_path, bare(table))
+
+
+@pytest.mark.parametrize("summary", ["sum", "mean"])
+@pytest.mark.parametrize("label", ["", "3", "All"])
+def test_a_row_of_totals_is_refused(tmp_path, table, summary, label):
+    last = ",".join([label, *table.iloc[:, 1:].agg(summary).round(3).astype(str)])
+    with pytest.raises(ValueError, match=f"Line 32 holds the {summary}s"):
+        load(tmp_path, table.to_csv(index=False) + last)
+
+
+def test_what_is_unused_is_listed(tmp_path, table, digits, assert_same):
+    header, *rows = table.assign(usage="training").to_csv().splitlines()
+    data = load(tmp_path, "\n".join(["Digits", header, ",class" + ",grey" * 65, *rows]))
+    assert_same(data, digits)
+    assert list(data.skipped) == ["line 1", "line 3", "column 1", "column usage"]
+    assert data.origin == {"labels": "column label", "split": "none"}
+
+
+@pytest.mark.parametrize("line", [1, 2, 9, 31])
+@pytest.mark.parametrize("cut", [3, 32, 60])
+def test_a_wrapped_record_is_refused(tmp_path, table, line, cut):
+    lines = table.to_csv(index=False).splitlines()
+    cells = lines[line - 1].split(",")
+    lines[line - 1] = ",".join(cells[:cut]) + "\n" + ",".join(cells[cut:])
+    with pytest.raises(ValueError, match="header has" if line == 1 else f"Line {line} "):
+        load(tmp_path, "\n".join(lines))
+
+
+def test_bare_tables_give_their_labels_or_a_refusal(tmp_path):
+    rng, n_read = np.random.default_rng(0), 0
+    sets = [ml.load_dataset(name)[:200].resized(6).images for name in ("digits", "photo-patches")]
+    for _ in range(80):
+        n, levels = rng.choice([5, 30, 200]), rng.choice([1, 16, 128])
+        pixels = sets[rng.integers(2)][:n].reshape(n, -1) // levels
+        kinds = [[0], [0, 1], [0] * 12 + [1], [3, 8], range(10), [10, 20]][rng.integers(6)]
+        y = rng.choice(kinds, n)
+        values = np.c_[y, pixels] if rng.integers(2) else np.c_[pixels, y]
+        try:
+            found = load(tmp_path, bare(pd.DataFrame(values)))
+        except ValueError as error:
+            assert "label=" in str(error)
+        else:
+            assert found.labels.tolist() == y.astype(str).tolist()
+            n_read += 1
+    assert n_read > 10
