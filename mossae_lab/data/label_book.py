@@ -1,54 +1,166 @@
 """Labels given by clicking. They are on disk at once, and never among the user's images."""
 
+import functools
 import hashlib
 import os
 import re
+from collections import defaultdict
 from pathlib import Path
+
+from filelock import FileLock
 
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.loading import BUNDLED
-from mossae_lab.data.readers.tables import DELIMITERS, cells, read_lines, unescape, write_table
+from mossae_lab.data.naming import respell
+from mossae_lab.data.readers.file_finder import FileFinder
+from mossae_lab.data.readers.tables import escape, read_rows, tidy_labels, unescape, write_table
 
-HEADER = ["file", "label"]
+HEADER = ["file", "label", "fingerprint"]
+BOOK, SOURCE = "my-labels.csv", "source.txt"
+
+Entries = dict[str, tuple[str, str]]  # each file's label and fingerprint
 
 
 class LabelBook:
     """The labels given to the images of ``source``, in a folder of its own under ``mossae-work``.
 
     The file is the only copy, so that a new kernel, or a second lab, starts where the last ended.
+    It holds a fingerprint of each image's file, by which a label follows a move or a new name.
     """
 
     def __init__(self, source: str | os.PathLike[str]) -> None:
-        name = os.fspath(source)
+        name, self.source = os.fspath(source), None
         if name not in BUNDLED and (path := Path(name).expanduser()).exists():
-            path = path.resolve()  # two folders may both be called "photos"
+            self.source = path = path.resolve()  # two folders may both be called "photos"
             name = f"{path.name}-{hashlib.sha256(bytes(path)).hexdigest()[:6]}"
         self.folder = Path("mossae-work", re.sub(r"[^\w-]+", "-", name)[-60:]).resolve()
-        self.file = self.folder / "my-labels.csv"
+        self.file = self.folder / BOOK
 
     def read(self) -> dict[str, str]:
-        """Each labelled file's label."""
-        if not self.file.exists():
-            return {}
-        lines = read_lines(self.file)
-        for delimiter in DELIMITERS:  # a spreadsheet may have saved it with another
-            rows = [[*map(unescape, row), ""] for _, row in cells(lines, delimiter)]
-            if rows and rows[0][:2] == HEADER and not any(any(row[2:]) for row in rows):
-                return {row[0]: row[1] for row in rows[1:] if row[1]}
-        raise ValueError(
-            f'{self.file} should have just two columns, headed "file" and "label". '
-            "Correct it, or move it away to start afresh."
-        )
+        """Each labelled file's label, oldest first."""
+        return {name: label for name, (label, _) in _read(self.file).items()}
 
-    def toggle(self, name: str, label: str) -> None:
-        """Give a file this label, or take the label back if it was given already."""
-        labels = self.read()
-        if labels.pop(name.strip(), None) != label:
-            labels[name.strip()] = label
-        write_table(self.file, HEADER, labels.items())
+    def toggle(self, name: str, label: str, data: Dataset | None = None) -> None:
+        """Give an image of ``data`` this label, or take the label back if it was given already."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.folder.with_name(".lock")):  # another kernel may be clicking too
+            entries = _read(self.file) if data is None else self._follow(data)[0]
+            if entries.pop(name, ("", ""))[0] != label:
+                entries[name] = label, ""
+            if tidy_labels([(0, escape(label))], literal=True) != [label]:
+                raise ValueError(f"A table would not read {label!r} back. Use another name.")
+            tidy_labels([(0, label) for label, _ in entries.values()], literal=True)
+            folder = self.source if data is None else data.folder
+            if self.source:
+                (self.folder / SOURCE).write_bytes(bytes(self.source))
+            rows = [
+                (file, label, known or _fingerprint(folder, file))
+                for file, (label, known) in entries.items()
+            ]
+            write_table(self.file, HEADER, rows)
 
     def apply(self, data: Dataset) -> Dataset:
         """``data`` with these labels, and with its own where there is none here."""
-        labels = self.read()
-        rows = zip(data.names, data.labels, strict=True)
-        return data.labelled(labels.get(name.strip(), own) for name, own in rows)
+        entries, lost = self._follow(data)
+        given = {name: label for name, (label, _) in entries.items() if name not in lost}
+        given = respell(given, set(data.class_names))
+        labelled = data.labelled(map(given.get, data.names, data.labels))
+        labelled.origin = dict(data.origin)
+        if entries:
+            note = f", and {len(lost):,} whose image is not here" if lost else ""
+            own = f"{data.origin.get('labels', 'given')}; " if data.class_names else ""
+            labelled.origin["labels"] = f"{own}{len(given):,} from {BOOK}{note}"
+        return labelled
+
+    def lost(self, data: Dataset) -> list[str]:
+        """The files that have a label here, but are gone from ``data`` or have changed."""
+        return sorted(self._follow(data)[1])
+
+    def _follow(self, data: Dataset) -> tuple[Entries, set[str]]:
+        """The entries under their images' present names, and those that have no image."""
+        if self.file.exists():
+            return _follow(_read(self.file), data)
+        for note in sorted(self.folder.parent.glob(f"*/{SOURCE}")):
+            if not Path(os.fsdecode(note.read_bytes())).exists():  # it may have moved here
+                old = {name: e for name, e in _read(note.with_name(BOOK)).items() if e[1]}
+                entries, lost = _follow(old, data)
+                if len(lost) < len(entries):
+                    return entries, lost
+        return {}, set()
+
+
+def _read(file: Path) -> Entries:
+    if not file.exists():
+        return {}
+    rows = [(line, [*row, "", ""]) for line, row in read_rows(file)]
+    start = next((i for i, (_, r) in enumerate(rows) if [*map(str.lower, r[:2])] == HEADER[:2]), -1)
+    width = 3 if start >= 0 and rows[start][1][2].lower() == HEADER[2] else 2
+    body = [(line, row) for line, row in rows[start + 1 :] if start < 0 or row != rows[start][1]]
+    try:
+        if start < 0 or any(any(row[width:]) for _, row in rows[start:]):
+            raise ValueError(f"It should have just the columns {', '.join(HEADER)}.")
+        entries: Entries = {}
+        labels = tidy_labels([(line, row[1]) for line, row in body], literal=True)
+        for (line, row), label in zip(body, labels, strict=True):
+            name = unescape(row[0]).removeprefix("./")
+            if label and entries.setdefault(name, (label, row[2]))[0] != label:
+                raise ValueError(f"Line {line} gives {name} a second label.")
+    except ValueError as error:
+        raise ValueError(
+            f"Cannot read {file}. {error} Correct it, or move it away to start afresh."
+        ) from error
+    return entries
+
+
+def _follow(entries: Entries, data: Dataset) -> tuple[Entries, set[str]]:
+    names = set(data.names)
+    in_place = {
+        name
+        for name, (_, known) in entries.items()
+        if name in names and known in ("", _fingerprint(data.folder, name))
+    }
+    if len(in_place) == len(entries):
+        return entries, set()
+    free = [name for name in data.names if name not in in_place]
+    find, by_size = FileFinder(free), defaultdict(list)
+    for name in free if data.folder else ():
+        by_size[_size_and_time(data.folder, name)[0]].append(name)
+    followed: Entries = {}
+    lost: Entries = {}
+    for name, (label, known) in entries.items():
+        if name in in_place:
+            found = [name]
+        elif known:
+            alike = by_size[known.partition("-")[0]]
+            found = [
+                n for n in alike if n not in followed and _fingerprint(data.folder, n) == known
+            ]
+            found = sorted(found, key=lambda n: Path(n).name != Path(name).name)[:1]
+        else:
+            found = find(name) if data.folder else []
+        if len(found) == 1 and found[0] not in followed:
+            followed[found[0]] = label, known
+        else:
+            lost[name] = label, known
+    # A lost label is kept for its image's return, under a name that no other image has.
+    lost = {f"{name} (gone)" if name in names else name: entry for name, entry in lost.items()}
+    return lost | followed, set(lost)
+
+
+def _fingerprint(folder: Path | None, name: str) -> str:
+    """A file's size and a hash of its bytes, or "" where there is no such file."""
+    size, time = _size_and_time(folder, name)
+    return f"{size}-{_hash(folder / name, size, time)}" if folder and size else ""
+
+
+def _size_and_time(folder: Path | None, name: str) -> tuple[str, int]:
+    if folder is None or not (folder / name).is_file():
+        return "", 0
+    status = (folder / name).stat()
+    return str(status.st_size), status.st_ctime_ns
+
+
+@functools.lru_cache(2**16)
+def _hash(path: Path, *_version: object) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]

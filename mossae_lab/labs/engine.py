@@ -166,6 +166,7 @@ class Engine:
                 self.view.move({"dataset": lab.dataset})
             raise
         lab.data, lab.train, lab.test = data, train.sample(lab.n_train, lab.seed), test
+        self.view.describe_data(data.describe())
 
     def _take(self, steps: int) -> None:
         running, self._steps = self._steps or iter(()), None  # a generator that raises is spent

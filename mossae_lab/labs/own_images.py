@@ -92,10 +92,8 @@ class LabellingLab(Lab):
         self.offer(*self.labelled.class_names, *self.pool.class_names * (self.labels_given() != 0))
 
     def labels_given(self) -> int | None:
-        """For each class. A lone folder around all the images is no class."""
-        if self.is_practice:
-            return None if self.values.practice == "all" else self.values.practice
-        return 0 if len(self.data.class_names) == 1 and self.data.y.min() == 0 else None
+        """For each class; ``None`` is all."""
+        return self.values.practice if self.is_practice and self.values.practice != "all" else None
 
     def offer(self, *classes: str) -> None:
         chosen = self.brush.value
@@ -113,12 +111,12 @@ class LabellingLab(Lab):
         book, pool, rows = self.on_screen
         if pointer.index is not None and pointer.index < len(rows):
             row = rows[pointer.index]
-            self.engine.submit(self.label, book, pool.names[row], row, self.brush.value)
+            self.engine.submit(self.label, book, pool, row, self.brush.value)
 
-    def label(self, book: LabelBook, name: str, row: int, label: str | None) -> None:
+    def label(self, book: LabelBook, data: Dataset, row: int, label: str | None) -> None:
         self.news = "" if label else "Choose a class first, or name a new one"
         if label:
-            book.toggle(name, label)
+            book.toggle(data.names[row], label, data)
         if book is self.book:
             self.last, self.labelled = row, book.apply(self.given)
         self.engine.refresh()
@@ -239,8 +237,8 @@ class LabellingLab(Lab):
         changed = np.sum(self.labelled.labels != self.learned.labels)
         parts = [f"{np.sum(self.labelled.y >= 0):,} of {len(self.labelled):,} images labelled"]
         parts += [f"{changed} changed since Train, and saved"] * bool(changed)
-        if skipped := list(self.data.skipped):
-            parts.append(f"{len(skipped)} left out: {', '.join(skipped[:5])}")
+        if lost := self.book.lost(self.data):
+            parts.append(f"{len(lost):,} of your labels have lost their image, such as {lost[0]}")
         return " · ".join(filter(None, [self.news, *parts]))
 
     def code(self) -> str:

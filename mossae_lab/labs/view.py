@@ -41,6 +41,7 @@ class View(w.Box):
         self.presets = {name: w.Button(description=name) for name in presets}
         self.show_code = w.ToggleButton(description="Show as code", icon="code")
         self.status, self.error, self.code = w.HTML(), w.HTML(), w.HTML()
+        self.about = w.HTML().add_class("ml-about")
         self._hidden = [self.play, self.step, self.picker, self.path]
 
         for name, panel in panels.items():
@@ -66,6 +67,7 @@ class View(w.Box):
                 _box("ml-main", _box("ml-controls", *controls.values()), stage),
                 self.error.add_class("ml-error"),
                 _box("ml-bar", self.status.add_class("ml-status"), self.show_code),
+                self.about,
                 self.code.add_class("ml-code"),
             ]
         )
@@ -105,6 +107,14 @@ class View(w.Box):
             self.controls[name].observe(on_control, "value")
         self.picker.observe(on_source, "value")
         self.path.observe(on_source, "value")
+
+    def describe_data(self, description: str) -> None:
+        """How the data was read: on two lines at most, which a click opens in full."""
+        text = escape(description.encode(errors="replace").decode())
+        # The list of classes is the longest line, and must not push the omissions out of sight.
+        lines = sorted(text.split("\n  "), key=lambda line: line.startswith("Classes"))
+        summary = f"<summary><span>{' · '.join(lines)}</span></summary>"
+        self.about.value = f"<details>{summary}<pre>{text}</pre></details>"
 
     def list_code(self, code: str) -> None:
         self.code.value = code and f"<pre>{escape(code)}</pre>"

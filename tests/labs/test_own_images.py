@@ -1,6 +1,7 @@
 import threading
 
 import pytest
+from PIL import Image
 
 import mossae_lab as ml
 from mossae_lab.labs.own_images import LabellingLab
@@ -39,3 +40,20 @@ def test_saving_again_keeps_the_first_files(lab):
     lab.set(practice="all").save()
     assert len(list(lab.book.folder.iterdir())) == 4
     assert all(path.read_bytes() == content for path, content in first.items())
+
+
+def test_minus_one_is_a_class_like_any_other(lab):
+    lab.set(new_class="-1").click("page", index=0)
+    assert lab.labelled.labels[lab.queue[0]] == "-1"
+
+
+def test_the_lab_says_how_its_data_was_read_as_plain_text(lab, tmp_path):
+    for name, image in zip("abb", lab.data.images, strict=False):
+        (tmp_path / "set" / name).mkdir(parents=True, exist_ok=True)
+        Image.fromarray(image).save(tmp_path / "set" / name / f"{image.sum()}.png")
+    (tmp_path / "set" / "R&D.doc").touch()
+    lab.set(dataset="set", show="labelled").set(new_class="c").click("page", index=0)
+    assert "a (1), b (2)" in lab.view.about.value
+    assert "Left out: R&amp;D.doc" in lab.view.about.value
+    (tmp_path / "set" / next(iter(lab.book.read()))).unlink()
+    assert "1 of your labels have lost their image" in lab.status()

@@ -81,9 +81,10 @@ def download(name: str) -> Path:
         file = folder / Path(urlsplit(url).path).name
         try:
             pooch.retrieve(url, checksum, file.name, folder, downloader=_fetch)
-        except (OSError, HTTPException) as error:
+        except (OSError, HTTPException, ValueError) as error:  # the last: a wrong checksum
+            cause = "it arrived cut short or changed" if isinstance(error, ValueError) else error
             raise ConnectionError(
-                f"Cannot download {name!r} ({error}). If you are offline, use a bundled set such "
+                f"Cannot download {name!r} ({cause}). If you are offline, use a bundled set such "
                 f"as 'fashion-10k', or fetch {url} elsewhere and save it as {file}."
             ) from error
     return file if len(DOWNLOADS[name]) == 1 else folder

@@ -1,114 +1,230 @@
-"""``labels.csv``: a file name and a label on each row."""
+"""A table that names images, and gives each a label or a part of the split."""
 
+import json
 import re
-from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from mossae_lab.data.images import SUFFIXES
-from mossae_lab.data.naming import composed, is_label_heading
-from mossae_lab.data.readers.tables import DELIMITERS, cells, read_lines, tidy_labels, unescape
+from mossae_lab.data.naming import is_label_heading, part_of_split, split_word
+from mossae_lab.data.readers.file_finder import FileFinder
+from mossae_lab.data.readers.tables import Row, as_number, check_text, read_rows, tidy_labels
 
-Row = tuple[int, list[str]]
-
-
-def read_labels(path: Path, names: Sequence[str]) -> tuple[dict[str, str], list[str]]:
-    """The label of each of ``names`` that the table lists, and the files it lists in vain."""
-    try:
-        return _read(read_lines(path), _Finder(names))
-    except ValueError as error:
-        raise ValueError(f"Cannot read {path}. {error}") from error
-
-
-class _Finder:
-    """The images that a cell may mean. People leave out folders and suffixes, or add a path."""
-
-    def __init__(self, names: Sequence[str]) -> None:
-        self.exact = {composed(name): name for name in names}
-        self.loose = defaultdict(list)
-        for name in names:
-            parts = composed(name).casefold().split("/")
-            for tail in ("/".join(parts[start:]) for start in range(len(parts))):
-                self.loose[tail].append(name)
-                self.loose[re.sub(r"\.\w+$", "", tail)].append(name)
-        self.whole = {composed(name).casefold() for name in names}
-
-    def __call__(self, cell: str) -> list[str]:
-        cell = composed(unescape(cell)).replace("\\", "/").removeprefix("./")
-        if cell in self.exact:
-            return [self.exact[cell]]
-        parts = cell.casefold().split("/")
-        longer = ("/".join(parts[start:]) for start in range(1, len(parts)))
-        key = next((tail for tail in longer if tail in self.whole), None)
-        return self.loose.get(cell.casefold()) or self.loose.get(key or "", [])
+TABLES = {".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson"}
+ROWS_SURVEYED = 1000
+FILE_HEADING = re.compile(r"file|image|img|path|photo|pic|url|^name$", re.I)
+ID_HEADING = re.compile(r"(.*[_ ])?id(_code)?|n(o\.?|r|um(ber)?)", re.I)
+INDEX_HEADING = re.compile(r"(unnamed: \d+|index|level_0)?", re.I)
+BOX_HEADING = re.compile(r"[xy]_?(min|max|1|2|center)|bbox.*|encodedpixels|region_shape.*", re.I)
+OTHER_HEADING = re.compile(
+    r"text|caption|prompt|description|notes?|comments?|width|height|size|date|time|licen[cs]e"
+    r"|author|photographer|source|url|fold|fingerprint",
+    re.I,
+)
 
 
-def _read(lines: list[str], find: _Finder) -> tuple[dict[str, str], list[str]]:
-    rows, file_column = max(
-        (_with_file_column(lines, delimiter, find) for delimiter in DELIMITERS),
-        key=lambda choice: choice[0],
-    )[1:]
-    rows = [(line, row + [""] * (file_column + 1 - len(row))) for line, row in rows]
-    listed = [(n, row) for n, row in rows if find(row[file_column]) or _is_file(row[file_column])]
-    if not listed and len(rows) <= 1:
-        return {}, []
-    if not any(find(row[file_column]) for _, row in listed):
-        raise ValueError(
-            f"No column names an image of this folder, such as {next(iter(find.exact), None)!r}. "
-            "Write a file name and a label on each row."
-        )
-    above = [row for line, row in rows if line < listed[0][0]]
-    label_column = _label_column(above, listed, file_column)
-    labels: dict[str, str] = {}
-    missing = []
-    body = [(line, row) for line, row in rows[len(above) :] if row not in above]
-    column = tidy_labels((line, "".join(row[label_column:][:1])) for line, row in body)
-    for (line, row), label in zip(body, column, strict=True):
-        if not label:
+class NoLabelsError(ValueError):
+    """The file is no table of classes, which is an error only if it was meant as one."""
+
+
+@dataclass
+class LabelTable:
+    """``is_explicit`` says that the table calls its column labels, so that it outranks folders."""
+
+    labels: dict[str, str] = field(default_factory=dict)
+    parts: dict[str, str] = field(default_factory=dict)
+    missing: list[str] = field(default_factory=list)
+    unread_columns: list[str] = field(default_factory=list)
+    is_explicit: bool = False
+
+
+def read_label_table(
+    path: Path,
+    names: Sequence[str],
+    column: str | int | None = None,
+    encoding: str | None = None,
+    is_chosen: bool = False,
+) -> LabelTable:
+    """What a table says of the images ``names``. ``column`` is ``load_dataset``'s ``label``."""
+    rows, find = _rows(path, encoding), FileFinder(names)
+    if is_chosen and len(rows) <= 1 and not any(find(cell) for _, row in rows for cell in row):
+        return LabelTable()
+    header, body, files = _header_and_body(rows, find)
+    columns = {i: [row[i] for _, row in body] for i in range(len(header)) if i != files}
+    columns = {i: cells for i, cells in columns.items() if any(cells)}
+    table = LabelTable(is_explicit=is_chosen or any(map(is_label_heading, header)))
+    split = next((i for i in columns if _is_split(header[i], columns[i])), None)
+    named = split_word(path.stem)
+    parts = [named and named[0]] * len(body)
+    if split is not None and column not in (split, header[split]):
+        parts = list(map(part_of_split, columns.pop(split)))
+    used, cells = _label_cells(header, columns, column)
+    labels = tidy_labels(zip((line for line, _ in body), cells or [""] * len(body), strict=True))
+    if not is_chosen:
+        _check_classes(labels, table.is_explicit, [row[files] for _, row in body], len(names))
+    table.unread_columns = [header[i] or str(i) for i in columns if i not in used]
+    for (line, row), label, part in zip(body, labels, parts, strict=True):
+        found = find(cell := row[files])
+        if not label and (not part or len(found) != 1):
             continue
-        if not (cell := row[file_column]):
+        if not cell:
             raise ValueError(f"Line {line} has the label {label!r} but no file name.")
-        found = find(cell)
         if len(found) > 1:
-            raise ValueError(f"Line {line}: {cell!r} could be any of {found}. Give its whole path.")
+            raise ValueError(
+                f"Line {line}: {cell!r} could be any of {found[:3]}. Give its whole path."
+            )
         if not found:
-            missing.append(cell)
-        elif (earlier := labels.setdefault(found[0], label)) != label:
+            check_text(cell)
+            table.missing.append(cell)
+            continue
+        if label and (earlier := table.labels.setdefault(found[0], label)) != label:
             raise ValueError(f"Line {line} labels {cell} {label!r}, after {earlier!r}. Keep one.")
-    return labels, missing
+        if part:
+            table.parts[found[0]] = part
+    return table
 
 
-def _with_file_column(
-    lines: list[str], delimiter: str, find: _Finder
-) -> tuple[int, list[Row], int]:
-    """The column that names most images, a name with its suffix counting for more."""
-    rows = list(cells(lines, delimiter))
-    named = {(i, cell) for _, row in rows[:1000] for i, cell in enumerate(row) if find(cell)}
-    scores: Counter[int] = Counter()
-    for column, cell in sorted(named):
-        scores[column] += 1 + _is_file(cell)
-    column, score = (scores.most_common(1) or [(0, 0)])[0]
-    return score, rows, column
+def _rows(path: Path, encoding: str | None) -> list[Row]:
+    """Text tables, JSON records and a JSON mapping from file to label, as rows of cells."""
+    if (suffix := path.suffix.lower()) not in TABLES:
+        raise NoLabelsError("Its format is not read. Save the labels as CSV.")
+    if "json" not in suffix:
+        return read_rows(path, encoding)
+    try:
+        text = path.read_text(encoding or "utf-8-sig")
+        lines = [text] if suffix == ".json" else filter(str.strip, text.split("\n"))
+        records = [json.loads(line) for line in lines]
+        records = records[0] if suffix == ".json" else records
+        if isinstance(records, dict):
+            records = [{"file": file, "value": value} for file, value in records.items()]
+        header = list({key: None for record in records for key in record})
+        values = [header, *([record.get(key) for key in header] for record in records)]
+    except (ValueError, TypeError, AttributeError) as error:
+        raise NoLabelsError(f"It is no list of JSON records ({error}).") from error
+    return [(i, ["" if v is None else str(v) for v in row]) for i, row in enumerate(values)]
 
 
-def _label_column(above: list[list[str]], listed: list[Row], file_column: int) -> int:
-    for header in above[::-1]:
-        named = [i for i, heading in enumerate(header) if is_label_heading(heading)]
-        if len(named := [i for i in named if i != file_column]) == 1:
-            for line, row in listed:
-                if any(row[len(header) :]):
-                    raise ValueError(
-                        f"Line {line} has more cells than the header. Quote the label."
-                    )
-            return named[0]
-    others = {i for _, row in listed for i, cell in enumerate(row) if cell} - {file_column}
-    if len(others) > 1:
-        raise ValueError(
-            f"There are {len(others)} columns beside the file names. Head the one that holds the "
-            'labels "label", and no other.'
-        )
-    return min(others, default=file_column + 1)
+def _header_and_body(rows: list[Row], find: FileFinder) -> tuple[list[str], list[Row], int]:
+    """The headings ("" where there are none), the rows below them, and the column of files."""
+
+    def lists_a_file(row: list[str]) -> bool:
+        return any(_has_suffix(cell) or find(cell) for cell in row)
+
+    top = [row for _, row in rows[:ROWS_SURVEYED]]
+    start = next((i for i, row in enumerate(top) if lists_a_file(row)), None)
+    if start is None:
+        raise NoLabelsError("No column names an image of this folder.")
+    headed = (i for i, row in enumerate(top[: start + 1]) if _is_header(row, top[start]))
+    at = max(headed, default=start - 1)
+    header = top[at] if at >= 0 and sum(map(bool, top[at])) >= min(2, len(top[start]) - 1) else []
+    body = [(line, row) for line, row in rows[at + 1 :] if row not in top[: at + 1]]
+    if header and all(len(row) == len(header) + 1 and row[0].isdigit() for _, row in body):
+        header = ["", *header]  # R gives its row numbers no heading
+    for line, row in body if header else []:
+        if any(row[len(header) :]):
+            raise NoLabelsError(f"Line {line} has more cells than the header. Quote the label.")
+    width = max(len(row) for row in [header, *(row for _, row in body)])
+    body = [(line, row + [""] * (width - len(row))) for line, row in body]
+    files = _file_column(header, [row for _, row in body[:ROWS_SURVEYED]], find)
+    return header + [""] * (width - len(header)), body, files
 
 
-def _is_file(cell: str) -> bool:
+def _is_header(row: list[str], record: list[str]) -> bool:
+    """Whether a row heads files or labels. Its other headings may be numbers, as 0.png's are."""
+    return not any(map(_has_suffix, row)) and any(
+        (is_label_heading(cell) or ID_HEADING.fullmatch(cell) or FILE_HEADING.search(cell))
+        and not re.search(r"\d", cell)
+        and sum(map(bool, row)) >= min(2, len(record) - 1)
+        and (row is not record or as_number(row[0]) is None and cell == row[0])
+        for cell in row
+    )
+
+
+def _file_column(header: list[str], rows: list[list[str]], find: FileFinder) -> int:
+    """File names outrank bare numbers, and among those the heading decides."""
+    ranks, found = {}, {}
+    for i, cells in enumerate(zip(*rows, strict=True)):
+        heading = header[i] if i < len(header) else ""
+        found[i] = [tuple(find(cell)) for cell in cells]
+        hits = [cell for cell, images in zip(cells, found[i], strict=True) if images]
+        if any(map(_has_suffix, cells)):
+            ranks[i] = 5 if hits else 3
+        elif is_label_heading(heading):
+            continue
+        elif any(as_number(cell) is None for cell in hits):
+            ranks[i] = 4
+        elif FILE_HEADING.search(heading) and (hits or not re.search("size|width|height", heading)):
+            ranks[i] = 2
+        elif ID_HEADING.fullmatch(heading):
+            ranks[i] = 1
+        elif INDEX_HEADING.fullmatch(heading):
+            ranks[i] = 0
+    counts = {i: len(set(found[i]) - {()}) for i in ranks if ranks[i] == max(ranks.values())}
+    if not any(counts.values()):
+        raise NoLabelsError("No column names an image of this folder.")
+    best = max(counts, key=counts.__getitem__)
+    for other in (i for i in counts if counts[i] > 0.9 * counts[best]):
+        pairs = zip(found[best], found[other], strict=True)
+        if any(a and b and not set(a) & set(b) for a, b in pairs):
+            raise ValueError(
+                f"Columns {best + 1} and {other + 1} both name images, and disagree. Remove one."
+            )
+    return min(counts, key=lambda i: (-counts[i], sum(map(len, found[i]))))
+
+
+def _label_cells(
+    header: list[str], columns: dict[int, list[str]], chosen: str | int | None
+) -> tuple[list[int], list[str]]:
+    """The columns that hold the labels, and each row's label. A list of files has neither."""
+    if chosen is not None:
+        for i in columns:
+            if chosen in (header[i], i, i - len(header)):
+                return [i], columns[i]
+        raise NoLabelsError(f"It has no column label={chosen!r}, only {header}.")
+    if any(map(BOX_HEADING.fullmatch, header)):
+        raise NoLabelsError("It marks regions within images. To use a column, give label=.")
+    named = [i for i in columns if is_label_heading(header[i])]
+    others = [i for i in columns if not (OTHER_HEADING.fullmatch(header[i]) or _is_id(header, i))]
+    rows = list(zip(*(columns[i] for i in named or others), strict=True))
+    if len(named) > 1 and all(len(set(columns[i])) == len(set(rows)) for i in named):
+        named = [min(named, key=lambda i: columns[i][0].isdigit())]  # names beside their numbers
+    if len(candidates := named or others) <= 1:
+        cells = columns[candidates[0]] if candidates else []
+        if any(re.fullmatch(r"\[.*\]|\{.*\}", cell, re.S) for cell in set(cells)):
+            raise NoLabelsError("Its labels are lists or regions. Export one class an image.")
+        return candidates, cells
+    marks = [list(map(as_number, row)) for row in rows]
+    if all(header[i] for i in candidates) and all(set(row) <= {0, 1} for row in marks):
+        if any(row.count(1) > 1 for row in marks):
+            raise NoLabelsError("An image has several classes. Choose one column with label=.")
+        classes = ["" if header[i] == "Unlabeled" else header[i] for i in candidates]
+        return candidates, [classes[row.index(1)] if 1 in row else "" for row in marks]
+    raise NoLabelsError(
+        f"There are {len(candidates)} columns beside the file names: "
+        f"{[header[i] or i for i in candidates[:8]]}. Choose one with label=."
+    )
+
+
+def _check_classes(labels: list[str], is_explicit: bool, files: list[str], n_images: int) -> None:
+    """Refuse, in a table that nobody asked for, captions, measurements and lists of classes."""
+    given = [label for label in labels if label]
+    all_differ = len(set(given)) == len(given) > 1
+    if all_differ and len(given) < n_images and all(map(str.isdigit, files)):
+        raise NoLabelsError("It seems to number the classes. To use it, give labels=.")
+    are_measured = any(not (as_number(label) or 0.0).is_integer() for label in set(given))
+    if not is_explicit and (are_measured or len(set(given)) > max(3, 0.75 * len(given))):
+        raise NoLabelsError("Its values seem to be no classes. To use it, give labels=.")
+
+
+def _is_split(heading: str, cells: list[str]) -> bool:
+    values = {cell for cell in cells if cell.lower() not in ("", "unassigned")}
+    return not is_label_heading(heading) and all(map(part_of_split, values))
+
+
+def _is_id(header: list[str], i: int) -> bool:
+    return any(header) and (header[i].lower() == "id" or bool(INDEX_HEADING.fullmatch(header[i])))
+
+
+def _has_suffix(cell: str) -> bool:
     return cell[cell.rfind(".") :].lower() in SUFFIXES

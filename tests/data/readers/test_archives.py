@@ -27,7 +27,9 @@ def test_a_changed_archive_is_read_again(tmp_path, folder_of):
         assert ml.load_dataset(archive).names == names
 
 
-@pytest.mark.parametrize("name", ["../../../../out.png", "..\\..\\..\\..\\out.png", "{}/out.png"])
+@pytest.mark.parametrize(
+    "name", ["../../../../out.png", "..\\..\\..\\..\\out.png", "{}/out.png", "cat/D:out.png"]
+)
 def test_nothing_is_written_outside_the_cache(tmp_path, monkeypatch, name):
     monkeypatch.setenv("MOSSAE_CACHE", str(tmp_path / "cache"))
     with zipfile.ZipFile(tmp_path / "set.zip", "w") as archive:
@@ -56,3 +58,17 @@ def test_oversized_and_cut_archives_are_refused(tmp_path, folder_of, monkeypatch
     path.write_bytes(path.read_bytes()[:150])
     with pytest.raises(ValueError, match="Cannot unpack"):
         ml.load_dataset(path)
+
+
+@pytest.mark.parametrize(
+    ("classes", "encoding"), [(["牛", "猫"], "gbk"), (["café", "thés"], "cp850")]
+)
+def test_a_zip_of_unmarked_names_asks_for_their_encoding(tmp_path, folder_of, classes, encoding):
+    names = [name.encode(encoding) for name in classes]
+    folder = folder_of(*(f"{mark * len(names[0])}/1.png" for mark in "QZ"))
+    path = tmp_path / shutil.make_archive(tmp_path / "set", "zip", folder)
+    for mark, name in zip((b"Q", b"Z"), names, strict=True):
+        path.write_bytes(path.read_bytes().replace(mark * len(name) + b"/", name + b"/"))
+    with pytest.raises(ValueError, match="encoding="):
+        ml.load_dataset(path)
+    assert ml.load_dataset(path, encoding=encoding).class_names == classes

@@ -33,7 +33,7 @@ def test_a_set_is_fetched_once(server, tmp_path):
 
 def test_a_wrong_checksum_leaves_nothing_in_the_cache(server, tmp_path):
     (tmp_path / "toy.zip").write_text("a captive portal's page")
-    with pytest.raises(ValueError, match="does not match the known hash"):
+    with pytest.raises(ConnectionError, match="cut short or changed.*toy.zip.*save it as"):
         ml.load_dataset("toy")
     assert not [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
 

@@ -26,18 +26,22 @@ def test_a_messy_copy_is_the_same_set(folder_of, assert_same):
     Image.new("RGBA", (6, 4), (20, 20, 20, 255)).save(messy / "dog" / "1.png")
     found = ml.load_dataset(messy.parent)
     assert_same(found, ml.load_dataset(folder_of(*names)))
-    assert (found.names, found.skipped) == (names, {})
+    assert found.names == as_on_macos
+    assert set(found.skipped) == {
+        *(".ipynb_checkpoints", "__MACOSX", "dog/._1.png", ".DS_Store"),
+        *("dog/Thumbs.db", "LICENSE.txt", "dog/loop/"),
+    }
 
 
 @pytest.mark.parametrize(
     "layout",
     [
         {"0.jpg": (None, False), "100.jpg": (None, False)},
-        {"cat/1.png": ("cat", False)},
-        {"cat/a/1.png": ("cat", False), "loose.png": (None, False)},
+        {"Holiday/1.png": (None, False)},
+        {"cat/a/1.png": ("cat", False), "dog/1.png": ("dog", False), "loose.png": (None, False)},
         {"cat/1.png": ("cat", False), "Unlabeled/1.png": (None, False)},
         {"bus/1.png": ("bus", False), "train/1.png": ("train", False)},
-        {"train/a/1.png": ("a", False), "Test/a/1.png": ("a", True), "val/b/1.png": ("b", False)},
+        {"train/a/1.png": ("a", False), "Test/a/1.png": ("a", True), "val/a/1.png": ("a", False)},
         {"train/a/1.png": ("a", False), "val/a/1.png": ("a", True)},
         {"train/a/1.png": ("a", False), "test/1.png": (None, True)},
         {"train/a/1.png": ("a", False), "unlabelled/1.png": (None, False)},
@@ -53,8 +57,9 @@ def test_unreadable_files_are_named_and_labels_stay_aligned(folder_of):
     folder = folder_of("a/1.png", "b/1.png", "c/1.png", "c/2.png", "c/3.NEF")
     (folder / "b/1.png").write_bytes((folder / "b/1.png").read_bytes()[:45])
     (folder / "c/1.png").write_text("<html>")
-    with pytest.warns(UserWarning, match=r"(?s)Left out 3 .*b/1\.png"):
+    with pytest.warns(UserWarning) as caught:
         data = ml.load_dataset(folder)
+    assert all(name in "".join(str(w.message) for w in caught) for name in data.skipped)
     assert set(data.skipped) == {"b/1.png", "c/1.png", "c/3.NEF"}
     assert (data.images[:, 0, 0].tolist(), data.labels.tolist()) == ([0, 30], ["a", "c"])
 

@@ -1,3 +1,7 @@
+import csv
+import os
+import unicodedata
+
 import pytest
 
 import mossae_lab as ml
@@ -80,3 +84,24 @@ def test_written_labels_come_back_and_are_no_formulas(folder_of):
     )
     assert ml.load_dataset(folder).labels.tolist() == labels
     assert "'=1+1" in (folder / "labels.csv").read_text()
+
+
+def test_another_encoding_is_read_when_named(folder_of):
+    folder = folder_of("1.jpg")
+    (folder / "labels.csv").write_text("1.jpg,émeu", encoding="cp1252")
+    assert ml.load_dataset(folder, encoding="cp1252").class_names == ["émeu"]
+
+
+def test_a_written_table_finds_every_file_and_runs_nothing(folder_of):
+    names = ["+1.png", "-2.png", "=3.png", "@4.png", unicodedata.normalize("NFD", "é.png")]
+    try:
+        folder = folder_of(*names, os.fsdecode(b"caf\xe9.png"))
+    except (OSError, UnicodeError):  # macOS and Windows have no such names
+        folder = folder_of(*names, "cafe.png")
+    labels = ["-1", "0", "1"] * 2
+    rows = zip(ml.load_dataset(folder).names, labels, strict=True)
+    write_table(folder / "labels.csv", ["file", "label"], rows)
+    with (folder / "labels.csv").open(encoding="utf-8-sig", errors="surrogateescape") as file:
+        files = [row["file"] for row in csv.DictReader(file)]
+    assert [(folder / name).is_file() and name[0] not in "+-=@" for name in files] == [True] * 6
+    assert ml.load_dataset(folder).labels.tolist() == labels
