@@ -74,7 +74,7 @@ def decode(
 def upright_size(source: Source) -> tuple[int, ...]:
     """Height and width, from the header."""
     if isinstance(source, np.ndarray | Image.Image):
-        return np.shape(source)[:2]
+        return np.asarray(source).shape[:2]
     with _open(source) as image:
         return image.size if _is_on_its_side(image) else image.size[::-1]
 

@@ -146,15 +146,14 @@ class ImageIndex(BaseEstimator):
         """Mean precision and recall at ``k``, and mAP, over the queries that have a label.
 
         A hit has the query's label. A query and its exact copies are left out of its own results,
-        unless ``count_query``. The classifier ranks only for queries that it was not taught: others
-        are left out or, if there are no new ones, ranked by distance.
+        unless ``count_query``. Where the classifier ranks, queries that it was taught are left out.
         """
         self._check_search(k, by)
         data = self._conformed(queries)
         data = data[data.y >= 0]
         if not np.isin(data.labels.astype(str), [*filter(None, self.labels_)]).any():
             raise ValueError("No query has a label that an indexed image has, so nothing is a hit.")
-        data, by = self._fair_queries(data, by)
+        data = self._fair_queries(data, by)
         vectors, labels, found = self._describe(data), data.labels, []
         own_rows = [[]] * len(data) if count_query else self._own_rows(data)
         matches = {label: self.labels_ == label for label in set(labels)}
@@ -167,20 +166,19 @@ class ImageIndex(BaseEstimator):
                 found.append((*at_k, retrieval.average_precision(hit)))
         return dict(zip(("precision", "recall", "mAP"), np.mean(found, 0).tolist(), strict=True))
 
-    def _fair_queries(self, data: Dataset, by: str | None) -> tuple[Dataset, str | None]:
-        """The queries and the ranking in which no query's own label has a say."""
+    def _fair_queries(self, data: Dataset, by: str | None) -> Dataset:
+        """The queries whose own labels have no say in the ranking."""
         features_were_taught = any(tags.target_tags.required for tags in _tags(self.features_))
         if not features_were_taught and (self.classifier_ is None or by == "distance"):
-            return data, by
+            return data
         taught = set(self.taught_)
         is_new = [taught.isdisjoint(ids) for ids in _identities(self._thumbnails(data))]
         if any(is_new):
-            return data[np.array(is_new)], by
-        if by is None and not features_were_taught:
-            return data, "distance"
+            return data[np.array(is_new)]
+        advice = "" if features_were_taught else 'Give by="distance". Or else: '
         raise ValueError(
-            "fit was given every query's label, so the score would flatter. Evaluate other "
-            "images: ImageIndex().fit(train, add=False).add(test).evaluate(test)."
+            f"fit was given every query's label, so the score would flatter. {advice}"
+            "ImageIndex().fit(train, add=False).add(test).evaluate(test) scores new images."
         )
 
     def _own_rows(self, data: Dataset) -> list[list[int]]:

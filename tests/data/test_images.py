@@ -1,4 +1,6 @@
 import io
+import struct
+import zlib
 
 import numpy as np
 import pytest
@@ -127,3 +129,15 @@ def test_a_jpeg_past_pillows_limit_is_read_small(monkeypatch):
     monkeypatch.setattr(limits, "MAX_JPEG_PIXELS", 6000)
     with pytest.raises(ValueError, match="6,000 for a JPEG"):
         read_image(file, (8, 12))
+
+
+def test_a_sixteen_bit_colour_png():
+    def chunk(kind, body):
+        return (
+            struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
+        )
+
+    header = chunk(b"IHDR", struct.pack(">2I5B", 1, 1, 16, 2, 0, 0, 0))
+    body = chunk(b"IDAT", zlib.compress(struct.pack(">B3H", 0, 1023, 401, 0)))
+    file = b"\x89PNG\r\n\x1a\n" + header + body + chunk(b"IEND", b"")
+    assert read_image(file).tolist() == [[[255, 100, 0]]]

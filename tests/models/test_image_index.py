@@ -114,10 +114,10 @@ def test_bad_input(index, misuse, error, message):
 def test_no_query_is_ranked_by_its_own_label():
     flips = TRAIN.labelled(np.random.default_rng(0).integers(2, size=len(TRAIN)))
     index = ml.ImageIndex(pixels).fit(flips)
-    assert index.evaluate(flips) == index.evaluate(flips, by="distance")
-    assert index.evaluate(flips)["mAP"] < 0.6
-    with pytest.raises(ValueError, match="would flatter"):
-        index.evaluate(ml.Dataset(flips.images[5:], flips.y[5:]), by="classifier")
+    assert index.evaluate(flips, by="distance")["mAP"] < 0.6
+    for queries in (flips, ml.Dataset(flips.images[5:], flips.y[5:])):
+        with pytest.raises(ValueError, match="would flatter"):
+            index.evaluate(queries)
     with pytest.raises(ValueError, match="would flatter"):
         ml.ImageIndex(LinearDiscriminantAnalysis()).fit(flips).evaluate(flips, by="distance")
 

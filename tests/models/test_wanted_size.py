@@ -41,7 +41,7 @@ def test_the_extractor_sees_the_files_detail_however_they_are_given(folder):
         assert model.predict(X).tolist() == data.labels.tolist()
         np.testing.assert_array_equal(model.transform(X), model.transform(data))
     assert index.search(files[5], 1).names == ["down/1.png"]
-    assert index.evaluate(data, k=3)["precision"] == 1
+    assert index.evaluate(data, k=3, by="distance")["precision"] == 1
 
 
 def test_a_file_that_has_changed_is_not_taken_for_the_old_one(folder):
