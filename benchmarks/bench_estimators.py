@@ -35,13 +35,13 @@ CASES = [
     (60_000, 784, "float32", 2),
 ]
 SQUARE_ROWS = 5000  # past which a peer that holds an n × n matrix does not run
-SLACK = 0.07  # about two standard errors of an accuracy on the 156 test drawings
+SLACK = 0.04  # about one standard error of an accuracy on the 156 test drawings
 
 
 def shortfall(y, ours, theirs):
     """Both accuracies, if ours is more than a point behind."""
     both = as_accurate(y, ours, theirs, SLACK)
-    return f"; only {both}" * bool(np.mean(ours == y) < np.mean(theirs == y) - 0.01)
+    return f"; only {both}" if np.mean(ours == y) < np.mean(theirs == y) - 0.01 else ""
 
 
 def equal(ours, theirs):

@@ -73,7 +73,7 @@ def elm_race(train, test, n_hidden, dtype):
         "hpelm",
         lambda: hpelm_fit(X, train.y, n_hidden).predict(X_test).argmax(axis=1),
         check=partial(as_accurate, test.y),
-        goal=2,
+        goal=1,
         repeats=5,
     )
 

@@ -107,7 +107,7 @@ class BoundaryLab(Lab):
             gram = H @ H.T
         else:
             curves = {"k": (along, self.model.kernel_(line, np.array([[1.0, 0]]))[:, 0])}
-            heading, name = "The kernel: likeness to the point (1, 0)", "k"
+            heading, name = "The kernel: similarity to the point (1, 0)", "k"
             gram = self.model.kernel_.gram(self.X, order)
         yield {
             "shape": (heading, charts.lines(curves, "x₁", name, showlegend=False)),
@@ -165,7 +165,7 @@ class ScaleLab(Lab):
         for factor in progress(FACTORS, "Leave-one-out", len(FACTORS)):
             model = KernelELM(kernel, CS).set_params(**self.widths(kernel, factor))
             columns.append([t["accuracy"] for t in model.fit(self.X, self.few.y).leave_one_out_])
-        return np.nan_to_num(np.transpose(columns))
+        return np.transpose(columns)
 
     def point(self, panel: str, pointer: Pointer) -> Pictures:
         self.widgets["factor"].index = int(np.clip(round(pointer.x), 0, len(FACTORS) - 1))

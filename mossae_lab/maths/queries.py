@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import betaincinv
 
-DESIGN_EFFECT = 1.5  # the variance of a leave-one-out accuracy, over that of independent trials
+DESIGN_EFFECT = 1.25  # the variance of a leave-one-out accuracy, over that of independent trials
 
 
 def doubt(P: np.ndarray) -> np.ndarray:
@@ -43,7 +43,7 @@ def leave_one_out_interval(
 
     It is Clopper and Pearson's interval, with three allowances:
 
-    - Each row helps to classify the others, so n rows count as n / 1.5 independent ones.
+    - Each row helps to classify the others, so n rows count as n / 1.25 independent ones.
     - The class of a row that is left out is one short of the ``per_class`` rows that the model
       has. That may cause up to 1 / ``per_class`` of the errors.
     - A model that went on to learn ``guessed`` labels may have mended half of the rest.
@@ -51,5 +51,5 @@ def leave_one_out_interval(
     trials, hits, misses = np.array([n, right, n - right]) / DESIGN_EFFECT
     fewest = misses * max(1 - 1 / per_class, 0) * (0.5 if guessed else 1)
     low = betaincinv(hits, misses + 1, 0.025) if hits else 0
-    high = betaincinv(trials - fewest + 1, fewest, 0.975) if fewest else 1
+    high = betaincinv(trials - fewest + 1, fewest, 0.975) if fewest >= 1 else 1
     return float(low), float(high)

@@ -29,25 +29,3 @@ def leave_last_out(L: np.ndarray, A: np.ndarray, T: np.ndarray, n: int) -> np.nd
     # G = L⁻ᵀ L⁻¹, whose last corner needs only the last corner of L
     corner, _ = linalg.get_lapack_funcs("trtri", (L,))(np.triu(L.T[-n:, -n:]).T, lower=True)
     return T[-n:] - A[-n:] / np.vecdot(corner.T, corner.T)[:, None]
-
-
-def stable_cholesky(gram: np.ndarray, ridge: np.ndarray | float) -> np.ndarray:
-    """L, with L Lᵀ = gram + diag(ridge), in the lower triangle of ``gram``'s own memory.
-
-    A ridge that rounding errors would swamp is raised until they do not.
-    """
-    diagonal = gram.diagonal().copy()
-    factorise = linalg.get_lapack_funcs("potrf", (gram,))
-    for floor in smallest_ridge(gram) * 10.0 ** np.arange(5):
-        np.fill_diagonal(gram, diagonal + np.maximum(ridge, floor))
-        L, failed = factorise(gram.T, lower=True, clean=False, overwrite_a=True)
-        if not failed:
-            return L
-        for i in range(len(gram)):  # the other triangle is untouched
-            gram[i, i:] = gram[i:, i]
-    raise linalg.LinAlgError("The Gram matrix has a negative eigenvalue, so it is no kernel's.")
-
-
-def smallest_ridge(gram: np.ndarray) -> float:
-    """The least 1/C at which a third of the precision survives a singular matrix."""
-    return float(np.finfo(gram.dtype).eps ** (2 / 3) * (gram.diagonal().mean() or 1))

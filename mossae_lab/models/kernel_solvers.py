@@ -10,10 +10,10 @@ from mossae_lab.maths.tiles import slices
 from mossae_lab.models import stable_ridge
 from mossae_lab.models.kernel_choice import Kernel
 from mossae_lab.models.least_squares import LEFT_OUT_ROWS
+from mossae_lab.models.tiled_kernels import TILE_ROWS
 from mossae_lab.models.voronoi_cells import Cells
 from mossae_lab.progress import in_parallel, progress, quietly
 
-BLOCK_ROWS = 768  # on each side of a block of k(x) that stays in the processor's cache
 LANDMARK_SHARE = 0.3  # the number of landmarks, over the size of a cell
 ROWS_PER_LANDMARK = 16
 
@@ -88,7 +88,7 @@ def kernel_scores(kernel: Kernel, X: np.ndarray, X_fit: np.ndarray, A: np.ndarra
         rows, columns = block
         return kernel(X[rows], X_fit[columns]) @ A[columns]
 
-    blocks = list(product(slices(len(X), BLOCK_ROWS), slices(len(X_fit), BLOCK_ROWS)))
+    blocks = list(product(slices(len(X), TILE_ROWS), slices(len(X_fit), TILE_ROWS)))
     scores = np.zeros((len(X), A.shape[1]), A.dtype)
     for (rows, _), part in zip(blocks, in_parallel(of_block, blocks, "Scoring"), strict=True):
         scores[rows] += part

@@ -10,6 +10,7 @@ import numpy as np
 from mossae_lab.maths import kernels
 from mossae_lab.maths.tiles import fill_in_tiles
 
+TILE_ROWS = 768  # on each side of a tile that stays in the processor's cache
 FEW_ROWS = 3  # for which the cosines' matrix products would cost more to set up than they save
 FAR = 100  # γ‖x‖², past which ‖x‖² + ‖y‖² − 2x·y loses two digits
 
@@ -32,7 +33,9 @@ def gaussian_kernel(X: np.ndarray, Y: np.ndarray, gamma: float) -> np.ndarray:
             gram[i, near] = kernels.gaussian_kernel(x - x, Y[columns][near] - x, gamma)[0]
         return gram
 
-    return fill_in_tiles(np.empty((len(X), len(Y)), X.dtype), tile, 768, X is Y)
+    if max(len(X), len(Y)) <= TILE_ROWS:
+        return tile(slice(None), slice(None))
+    return fill_in_tiles(np.empty((len(X), len(Y)), X.dtype), tile, TILE_ROWS, X is Y)
 
 
 def wavelet_kernel(X: np.ndarray, Y: np.ndarray, scale: float) -> np.ndarray:
