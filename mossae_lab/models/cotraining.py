@@ -16,11 +16,9 @@ from mossae_lab.maths import cotraining as maths
 from mossae_lab.models.kernel_elm import KernelELM
 from mossae_lab.models.labels import LabelledScoreMixin, encode_labels
 from mossae_lab.models.parameters import require, require_count, seeded
-from mossae_lab.models.pupils import enrol, probabilities
+from mossae_lab.models.pseudo_labelling import pseudo_label_rounds
+from mossae_lab.models.retraining import probabilities, retrainer
 from mossae_lab.progress import progress
-
-FIRST_QUOTA, LAST_QUOTA = 0.3, 0.9  # of each class's expected size
-STUDIED = 0.6  # A classifier repeats what it was taught, so the rest get a fresh opinion.
 
 
 class CoTrainingClassifier(LabelledScoreMixin, BaseEstimator):
@@ -40,6 +38,8 @@ class CoTrainingClassifier(LabelledScoreMixin, BaseEstimator):
         With 0, the model is the vote of the three on the true labels alone.
     share : float
         The part of the two-vote rows that the paper's rule admits in a round.
+    max_pool : int
+        Of more unlabelled rows than this, a random sample is used.
 
     Attributes
     ----------
@@ -52,7 +52,8 @@ class CoTrainingClassifier(LabelledScoreMixin, BaseEstimator):
     history_ : DataFrame
         A line for each label given: ``round``, ``row``, ``label``, ``votes``, ``confidence``.
     n_rounds_ : int
-    stop_reason_ : {"last round", "no unlabelled rows", "no agreement", "all labelled"}
+    stop_reason_ : {"last round", "no unlabelled rows", "plenty of labels", "no agreement",
+        "all labelled"}
 
     References
     ----------
@@ -71,6 +72,8 @@ class CoTrainingClassifier(LabelledScoreMixin, BaseEstimator):
     (True, 'last round')
     """
 
+    max_pool = 1500  # for stored models that have no such parameter
+
     def __init__(
         self,
         estimators: Sequence[Any] | None = None,
@@ -79,6 +82,7 @@ class CoTrainingClassifier(LabelledScoreMixin, BaseEstimator):
         *,
         max_rounds: int = 6,
         share: float = 0.9,
+        max_pool: int = 1500,
         random_state: Any = None,
     ) -> None:
         self.estimators = estimators
@@ -86,6 +90,7 @@ class CoTrainingClassifier(LabelledScoreMixin, BaseEstimator):
         self.rule = rule
         self.max_rounds = max_rounds
         self.share = share
+        self.max_pool = max_pool
         self.random_state = random_state
 
     def fit(self, X: Any, y: ArrayLike) -> Self:
@@ -101,55 +106,43 @@ class CoTrainingClassifier(LabelledScoreMixin, BaseEstimator):
         require("rule", self.rule, self.rule in rules, f"one of {rules}")
         is_share = isinstance(self.share, Real) and 0 <= self.share <= 1
         require("share", self.share, is_share, "a number from 0 to 1")
+        require_count("max_pool", self.max_pool)
         X = self._checked(X, reset=True)
         self.classes_, y = encode_labels(X, y, semi_supervised=True)
         self.views_ = self._columns(X)
         rng = seeded(self.random_state)
         labelled, pool = np.flatnonzero(y != UNLABELLED), np.flatnonzero(y == UNLABELLED)
-        heads = zip(self._heads(rng), self._split(X), strict=True)
-        pupils = [enrol(head, view, labelled, y) for head, view in heads]
-        self.estimators_ = self.first_estimators_ = [pupil.first for pupil in pupils]
+        heads = zip(self._heads(rng), self._split(X[labelled]), strict=True)
+        self.first_estimators_ = [head.fit(view, y[labelled]) for head, view in heads]
+        self.estimators_ = self.first_estimators_
         self.pseudo_labels_ = np.full(len(y), UNLABELLED)
         self.rounds_: list[dict[str, np.ndarray]] = []
         self.n_rounds_, self.trust_ = 0, 0.0
         self.stop_reason_ = "last round" if len(pool) else "no unlabelled rows"
+        if len(pool) and self.rule == "balanced" and not maths.trust(self.max_pool, len(labelled)):
+            self.stop_reason_ = "plenty of labels"
         yield 0
-        for number in range(1, self.max_rounds + 1 if len(pool) else 0):
-            opinions = np.array([pupil.opinion(pool) for pupil in pupils])
-            if number == 1:
-                first_belief = opinions.mean(axis=0)
-            if self.rule == "paper":
-                ballot = maths.majority(opinions)
-                admitted = maths.paper_rule(ballot, self.share)
-            else:
-                belief = self.trust_ * opinions.mean(axis=0) + (1 - self.trust_) * first_belief
-                ballot = maths.likeliest(belief, opinions)
-                fill = np.interp(
-                    number - self.max_rounds, [1 - self.max_rounds, 0], [FIRST_QUOTA, LAST_QUOTA]
-                )
-                shares = maths.class_shares(ballot, len(self.classes_), len(labelled))
-                admitted = maths.balanced_rule(ballot, fill * shares * len(pool))
-            if not admitted.any():
-                self.stop_reason_ = "no agreement"
-                return
-            given = maths.Ballot(*(column[admitted] for column in ballot))
-            self.rounds_.append({"rows": pool[admitted], **given._asdict()})
-            self.pseudo_labels_ = self.pseudo_labels_.copy()
-            self.pseudo_labels_[pool] = np.where(admitted, ballot.labels, UNLABELLED)
-            taught = np.flatnonzero(self.pseudo_labels_ != UNLABELLED)
-            if self.rule == "paper":
-                pool, self.trust_ = pool[~admitted], 1.0
-            else:
-                self.trust_ = maths.trust(len(taught), len(labelled))
-                if number < self.max_rounds:
-                    taught = taught[rng.random(len(taught)) < STUDIED]
-            for pupil in pupils:
-                pupil.learn(taught, np.maximum(y, self.pseudo_labels_))
-            self.estimators_, self.n_rounds_ = [pupil.model for pupil in pupils], number
-            yield number
-            if not len(pool):
-                self.stop_reason_ = "all labelled"
-                return
+        if self.max_rounds and self.stop_reason_ == "last round":
+            yield from self._rounds(X, y, np.sort(rng.permutation(pool)[: self.max_pool]), rng)
+
+    def _rounds(
+        self, X: np.ndarray, y: np.ndarray, pool: np.ndarray, rng: np.random.Generator
+    ) -> Iterator[int]:
+        """Run the rounds on the rows ``pool``, and record each."""
+        labelled = np.flatnonzero(y != UNLABELLED)
+        views = zip(self.first_estimators_, self._split(X[np.r_[labelled, pool]]), strict=True)
+        heads = [retrainer(first, view, y[labelled]) for first, view in views]
+        for result in pseudo_label_rounds(heads, self.max_rounds, rng, self.rule, self.share):
+            self.rounds_.append({"rows": pool[result.admitted], **result.ballot._asdict()})
+            self.pseudo_labels_ = np.full(len(y), UNLABELLED)
+            self.pseudo_labels_[pool] = result.pseudo_labels
+            self.estimators_ = [head.model for head in heads]
+            self.n_rounds_, self.trust_ = len(self.rounds_), result.trust
+            yield self.n_rounds_
+        if self.rule == "paper" and (self.pseudo_labels_[pool] != UNLABELLED).all():
+            self.stop_reason_ = "all labelled"
+        elif self.n_rounds_ < self.max_rounds:
+            self.stop_reason_ = "no agreement"
 
     @property
     def history_(self) -> pd.DataFrame:

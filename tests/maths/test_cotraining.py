@@ -2,6 +2,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
+from sklearn.neighbors import kneighbors_graph
+from sklearn.preprocessing import normalize
 
 from mossae_lab.maths import cotraining as maths
 
@@ -27,11 +30,6 @@ def test_majority_on_a_hand_worked_table():
     assert labels.tolist() == [0, 1, 2, 0, 1, 1, 0]
     assert votes.tolist() == [3, 3, 2, 2, 1, 2, 2]
     assert confidence == pytest.approx(np.array([24, 12, 21, 10, 13, 18, 15]) / 30)
-
-
-def test_likeliest_can_overrule_the_majority():
-    labels, votes, confidence = maths.likeliest(OPINIONS.mean(axis=0), OPINIONS)
-    assert (labels[3], votes[3], confidence[3]) == (1, 1, pytest.approx(0.6))
 
 
 @pytest.mark.parametrize(
@@ -61,18 +59,53 @@ def test_the_order_of_rows_and_of_classifiers_does_not_matter(seed, n_classes):
         assert (ballot.votes[admitted] >= 2).all()
 
 
-def shares(sizes, n_labelled):
-    labels = np.repeat(range(len(sizes)), sizes)
-    ballot = maths.Ballot(labels, np.full(len(labels), 3), np.ones(len(labels)))
-    return maths.class_shares(ballot, len(sizes), n_labelled)
+def graph_of(points):
+    return maths.neighbour_graph(cdist(points, points, "sqeuclidean"))
 
 
-def test_shares_are_equal_until_chance_cannot_explain_the_sizes():
-    assert shares([80, 100, 120], 15) == pytest.approx([1 / 3] * 3)
-    assert shares([699, 99], 10**9) == pytest.approx([7 / 8, 1 / 8])
-    assert 0.5 < shares([699, 99], 2)[0] < shares([699, 99], 10)[0] < 7 / 8
-    assert shares([5], 1) == [1]
-    assert (shares([50, 0], 4) > 0).all()
+def clusters(sizes):
+    """Each row's cluster, and the graph of clusters that are far apart."""
+    y = np.repeat(range(len(sizes)), sizes)
+    return y, graph_of(np.random.default_rng(0).normal(size=(len(y), 5)) + 20 * y[:, None])
+
+
+def test_the_graph_is_scikit_learns_with_more_weight_on_mutual_links():
+    points = np.random.default_rng(0).random((40, 3))
+    links = kneighbors_graph(points, 10).toarray()
+    expected = normalize(links * links.T + 0.1 * links, "l1")
+    assert graph_of(points).toarray() == pytest.approx(expected)
+
+
+def test_spreading_tends_to_the_solution_of_its_linear_system():
+    rng = np.random.default_rng(0)
+    graph, belief = graph_of(rng.random((30, 2))), rng.dirichlet(np.ones(3), 30)
+    limit = np.linalg.solve(np.eye(30) - 0.85 * graph.toarray(), 0.15 * belief)
+    assert maths.spread(belief, graph, 200) == pytest.approx(limit)
+
+
+def test_agreement_among_three_rows():
+    assert maths.agreement(np.array([0, 0, 1]), graph_of(np.eye(3))).tolist() == [0.5, 0.5, 0]
+
+
+def test_equal_classes_moves_the_least_sure_rows():
+    p = np.array([0.95, 0.9, 0.7, 0.6])
+    assert maths.equal_classes(np.c_[p, 1 - p]).tolist() == [0, 0, 1, 1]
+
+
+@pytest.mark.parametrize("sizes", [[400, 20], [140, 20, 140, 20], [60, 60, 60]])
+def test_shares_follow_the_clusters_though_a_fifth_of_the_guesses_are_wrong(sizes):
+    (y, graph), rng = clusters(sizes), np.random.default_rng(1)
+    guesses = np.where(rng.random(len(y)) < 0.2, (y + 1) % len(sizes), y)
+    shares = maths.class_shares(np.eye(len(sizes))[guesses], graph)
+    assert shares == pytest.approx(np.divide(sizes, len(y)), abs=0.02)
+
+
+def test_a_round_admits_no_row_that_its_neighbours_contradict():
+    y, graph = clusters([30, 30])
+    opinions = np.tile(np.eye(2)[np.r_[1, y[1:]]], (3, 1, 1))
+    for some in (opinions, opinions[:1]):
+        ballot, admitted = maths.balanced_round(some, some[0], graph, [60, 60])
+        assert (ballot.labels == y).all() and np.flatnonzero(~admitted).tolist() == [0]
 
 
 def test_trust_starts_at_three_pseudo_labels_a_label():

@@ -12,7 +12,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import mossae_lab as ml
 from mossae_lab.experiments.cotraining import OnView
-from mossae_lab.models import pupils
+from mossae_lab.models import retraining
 
 X, Y = (part[:400] for part in load_digits(return_X_y=True))
 FEW = np.where(np.arange(400) < 20, Y, -1)
@@ -82,21 +82,43 @@ def test_the_balanced_rule_relabels_a_growing_part_of_the_pool():
     assert set(history.row) > set(last.row)  # a label can be taken back
 
 
-@pytest.mark.parametrize("kernel", ["rbf", "linear", "multiscale_wavelet"])
-def test_a_kept_gram_matrix_gives_what_a_fresh_fit_gives(kernel):
-    pupil = pupils.enrol(ml.KernelELM(kernel), X, np.arange(20), Y)
-    assert isinstance(pupil, pupils.KernelPupil)
-    assert pupil.opinion(np.arange(400)) == pytest.approx(pupil.first.predict_proba(X), abs=1e-6)
-    pupil.learn(np.arange(100, 200), Y)
-    first, rows = pupil.first, np.r_[:20, 100:200]
-    fresh = ml.KernelELM(kernel, first.C_, first.gamma_, first.scale_).fit(X[rows], Y[rows])
-    assert pupil.model.class_scores(X) == pytest.approx(fresh.class_scores(X), abs=1e-6)
-    assert pupil.opinion(np.arange(400)) == pytest.approx(pupil.model.predict_proba(X), abs=1e-6)
+@RULES
+def test_a_large_pool_is_sampled(rule):
+    fitted = model(rule=rule, max_pool=100).fit(X, FEW)
+    assert 80 < fitted.history_.row.nunique() <= 100
+    assert fitted.history_.row.max() > 350
+    guessed = fitted.pseudo_labels_ >= 0
+    assert np.mean(fitted.pseudo_labels_[guessed] == Y[guessed]) > 0.6
+
+
+def test_no_rounds_where_a_whole_pool_would_earn_no_trust():
+    fitted = model(max_pool=60).fit(X, FEW)
+    assert (fitted.stop_reason_, fitted.n_rounds_) == ("plenty of labels", 0)
+
+
+@RULES
+@pytest.mark.parametrize("n_pool", [1, 2, 11])
+def test_a_tiny_pool_of_copies(rule, n_pool):
+    rows = np.r_[:20, [0] * n_pool]
+    fitted = model(rule=rule).fit(X[rows], FEW[: len(rows)])
+    assert set(fitted.pseudo_labels_) == {-1, 0} and fitted.score(X[:20], Y[:20]) == 1
+
+
+def test_guessing_does_no_harm_among_twenty_sneakers_to_a_boot():
+    fashion, gains = ml.load_dataset("fashion-10k"), []
+    common, rare = (np.flatnonzero(fashion.y == label) for label in (7, 9))
+    test = fashion[np.r_[common[520:820], rare[520:535]]]
+    for k in (0, 5, 10):
+        data = fashion[np.r_[common[k : k + 5], rare[k : k + 5], common[20:520], rare[20:45]]]
+        y = np.where(np.arange(len(data)) < 10, data.y, -1)
+        alone, guessing = (model(views=None, max_rounds=n).fit(data.X, y) for n in (0, 6))
+        gains.append(guessing.score(test.X, test.y) - alone.score(test.X, test.y))
+    assert np.mean(gains) >= 0
 
 
 def test_a_pool_too_large_for_a_gram_matrix(monkeypatch):
     kept = model().fit(X, FEW).predict(X)
-    monkeypatch.setattr(pupils, "MAX_GRAM_ROWS", 100)
+    monkeypatch.setattr(retraining, "MAX_GRAM_ROWS", 100)
     assert np.mean(model().fit(X, FEW).predict(X) == kept) > 0.9
 
 
@@ -108,7 +130,7 @@ def test_any_three_classifiers_and_the_same_result_for_a_seed():
     assert heads[0].random_state is None and not hasattr(heads[0], "classes_")
 
 
-@pytest.mark.parametrize("missing", [None, -1, "-1", np.nan])
+@pytest.mark.parametrize("missing", [None, -1, "", np.nan])
 def test_names_for_labels_and_columns(missing):
     names = np.array([*"abcdefghij", missing], object)
     frame = pd.DataFrame(X, columns=[f"pixel {i}" for i in range(64)])
