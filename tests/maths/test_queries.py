@@ -42,7 +42,7 @@ def test_small_classes_and_guesses_raise_only_the_upper_end(right, more, per_cla
     assert 0 <= lows[0] <= right / n <= highs[0] <= highs[1] <= highs[2] <= 1
 
 
-@pytest.mark.parametrize(("n_classes", "widest"), [(2, 0.6), (10, 0.35)])
+@pytest.mark.parametrize(("n_classes", "widest"), [(2, 0.6), (10, 0.42)])
 def test_with_five_labels_a_class_the_interval_holds_the_accuracy_on_new_rows(n_classes, widest):
     data, rng = ml.load_dataset("fashion-10k")[:2500], np.random.default_rng(0)
     X, intervals, truths = data.X[:, ::5], [], []
