@@ -56,7 +56,7 @@ def as_dataset(
         kept = None if pixel_range and _came_from_bytes(images) else pixel_range
         data = Dataset(images, pixel_range=find_range(images, kept))
     if not len(data):
-        raise ValueError("There are no images. Give at least one.")
+        raise ValueError("There are no images. Give a Dataset or data.images with at least one.")
     return data.resized(None if larger else size, color)
 
 
