@@ -5,6 +5,7 @@ import hashlib
 import os
 import re
 from collections import defaultdict
+from itertools import zip_longest
 from pathlib import Path
 
 from filelock import FileLock
@@ -13,7 +14,14 @@ from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.loading import BUNDLED
 from mossae_lab.data.naming import respell
 from mossae_lab.data.readers.file_finder import FileFinder
-from mossae_lab.data.readers.tables import escape, read_rows, tidy_labels, unescape, write_table
+from mossae_lab.data.readers.tables import (
+    Row,
+    escape,
+    read_rows,
+    tidy_labels,
+    unescape,
+    write_table,
+)
 
 HEADER = ["file", "label", "fingerprint"]
 BOOK, SOURCE = "my-labels.csv", "source.txt"
@@ -90,25 +98,30 @@ class LabelBook:
 
 
 def _read(file: Path) -> Entries:
-    if not file.exists():
-        return {}
-    rows = [(line, [*row, "", ""]) for line, row in read_rows(file)]
-    start = next((i for i, (_, r) in enumerate(rows) if [*map(str.lower, r[:2])] == HEADER[:2]), -1)
-    width = 3 if start >= 0 and rows[start][1][2].lower() == HEADER[2] else 2
-    body = [(line, row) for line, row in rows[start + 1 :] if start < 0 or row != rows[start][1]]
     try:
-        if start < 0 or any(any(row[width:]) for _, row in rows[start:]):
-            raise ValueError(f"It should have just the columns {', '.join(HEADER)}.")
-        entries: Entries = {}
-        labels = tidy_labels([(line, row[1]) for line, row in body], literal=True)
-        for (line, row), label in zip(body, labels, strict=True):
-            name = unescape(row[0]).removeprefix("./")
-            if label and entries.setdefault(name, (label, row[2]))[0] != label:
-                raise ValueError(f"Line {line} gives {name} a second label.")
+        rows = read_rows(file) if file.exists() else []
+        return _entries(rows) if rows else {}
     except ValueError as error:
-        raise ValueError(
-            f"Cannot read {file}. {error} Correct it, or move it away to start afresh."
-        ) from error
+        raise ValueError(f"Cannot read {file}. {error} Or move it away to start afresh.") from error
+
+
+def _entries(rows: list[Row]) -> Entries:
+    """Refuses other columns than the book's own, which the next click would erase."""
+    header = next((row for _, row in rows if {*map(str.lower, row)} >= {"file", "label"}), [])
+    start = next((line for line, row in rows if row == header), 0)
+    records = {}
+    for line, row in rows:
+        if line > start and row != header:
+            record = list(zip_longest(map(str.lower, header), row, fillvalue=""))
+            if any(cell and heading not in HEADER for heading, cell in record):
+                raise ValueError(f"Give it just the columns {', '.join(HEADER)}.")
+            records[line] = dict(record)
+    entries: Entries = {}
+    labels = tidy_labels([(line, r["label"]) for line, r in records.items()], literal=True)
+    for (line, cells), label in zip(records.items(), labels, strict=True):
+        name = unescape(cells["file"]).removeprefix("./")
+        if label and entries.setdefault(name, (label, cells.get("fingerprint", "")))[0] != label:
+            raise ValueError(f"Line {line} gives {name} a second label. Keep one.")
     return entries
 
 

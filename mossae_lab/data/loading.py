@@ -66,8 +66,8 @@ def load_dataset(
 
     Examples
     --------
-    >>> load_dataset("fashion-10k").split()
-    (Dataset(10,000 images, 28×28 grey, 10 classes), Dataset(2,000 images, 28×28 grey, 10 classes))
+    >>> [len(part) for part in load_dataset("fashion-10k").split()]
+    [10000, 2000]
     """
     size = None if size is None else height_and_width(size)
     if source in BUNDLED:

@@ -1,5 +1,6 @@
 """What names of files, folders and classes mean, and their order."""
 
+import functools
 import re
 import unicodedata
 from collections.abc import Mapping
@@ -31,6 +32,7 @@ def part_of_split(name: str) -> str | None:
     return None
 
 
+@functools.lru_cache(2**12)
 def split_word(name: str) -> tuple[str, str] | None:
     """The part of a split that one word of a name means, and the name's other words.
 

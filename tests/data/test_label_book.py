@@ -23,7 +23,7 @@ def test_labels_belong_to_the_folder_however_it_is_spelled(folder_of):
 def test_a_file_edited_in_a_spreadsheet_is_kept_or_left_alone():
     book = LabelBook("digits")
     book.toggle("1", "a")
-    book.file.write_text("file;label\r\ngone.jpg;b, c\r\n;\r\n")
+    book.file.write_text("Mine\r\nLabel;File\r\nb, c;gone.jpg\r\n;\r\n")
     book.toggle("2", "a")
     assert book.read() == {"gone.jpg": "b, c", "2": "a"}
     book.file.write_text(with_notes := "file,label,notes\n1,a,blurred\n")

@@ -48,8 +48,8 @@ def test_an_unknown_name_lists_the_known(source):
         ("{}/yale/Yale.mat", 120, 45, 15),
         ("corel:{}/corel1k/image.orig", 750, 250, 10),
         ("{}/eurosat", 1500, 500, 10),
-        ("{}/flowers/flower_photos", 375, 125, 5),
-        ("{}/caltech256", 842, 281, 10),
+        ("{}/flowers/flower_photos", 376, 124, 5),  # two pairs of sunflowers are copies
+        ("{}/caltech256", 843, 280, 10),  # one pair of bikes
         ("{}/cub200/CUB_200_2011", 300, 259, 10),
     ],
 )

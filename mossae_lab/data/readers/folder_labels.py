@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mossae_lab.data.naming import respell, split_word
+from mossae_lab.data.naming import part_of_split, respell, split_word
 from mossae_lab.data.readers.label_table import TABLES, LabelTable, NoLabelsError, read_label_table
 from mossae_lab.data.readers.layout import Layout, folder_labels
 
@@ -70,14 +70,17 @@ def find_labels(
 
 
 def _candidates(files: Sequence[str], layout: Layout, found: Labelling) -> list[str]:
-    stems = {Path(name).stem for name in layout.folders}
+    bases = {name.rpartition("/")[2] for name in layout.folders} if files else set()
+    stems = bases | {base.rpartition(".")[0] for base in bases}
     candidates = []
     for file, path in ((file, Path(file)) for file in files):
         if path.suffix.lower() not in TABLES | UNREAD_TABLES or PAPERS.search(path.name):
             continue
         if GUESSES.search(path.name):
             found.unread[file] = "by its name, it holds guesses. To use it, give labels=."
-        elif path.stem in stems and path.suffix.lower() != ".csv":
+        elif not stems.isdisjoint([path.stem, Path(path.stem).stem]) and not (
+            "label" in path.stem.lower() or part_of_split(path.stem)
+        ):
             found.unread[file] = "notes on a single image, such as boxes, are not read."
         elif path.suffix.lower() in UNREAD_TABLES:
             found.unread[file] = "this format is not read. Save any labels in it as CSV."
@@ -115,22 +118,28 @@ def _take_settled(found: Labelling, layout: Layout, tables: dict[str, LabelTable
                     f"The tables {list(tables)} disagree on {name}. Choose one with labels=."
                 )
     sources, is_explicit = ", ".join(tables), all(t.is_explicit for t in tables.values())
+    if not is_explicit and len(set(listed.values())) == 1:
+        found.unread |= dict.fromkeys(tables, "it gives a single class. To use it, give labels=.")
+        listed = {}
     if listed and is_explicit and len(listed) == len(layout.folders):
         found.labels, found.origin["labels"] = listed, sources
         return
     own, found.origin["labels"] = folder_labels(layout)
     listed = respell(listed, set(own.values()))
     pairs = {(own[name], label) for name, label in listed.items() if name in own}
-    folders, labels = {pair[0] for pair in pairs}, {pair[1] for pair in pairs}
-    is_foreign = len(labels) > 1 and labels.isdisjoint(own.values())
-    if is_foreign and len(pairs) == len(folders) == len(labels) and not is_explicit:
+    folders, labels = {folder for folder, _ in pairs}, set(listed.values())
+    are_numbers = all(map(str.isdigit, labels)) and not all(map(str.isdigit, own.values()))
+    is_foreign = len(labels) > 1 and labels.isdisjoint(own.values()) and (pairs or are_numbers)
+    is_one_to_one = len(pairs) == len(folders) == len(labels) == len({y for _, y in pairs})
+    if are_numbers and is_one_to_one and not is_explicit:
         folder_of = {label: folder for folder, label in pairs}  # the table numbers the folders
-        listed = {name: folder_of.get(label, label) for name, label in listed.items()}
+        listed = {name: folder_of[label] for name, label in listed.items()}
     elif (is_foreign and own.keys() - listed.keys()) or (
         not is_explicit and any(folder != label for folder, label in pairs)
     ):
         raise ValueError(
-            f"The folders say {sorted(folders)[:3]} where {sources} says {sorted(labels)[:3]}. "
+            f"The folders say {sorted(set(own.values()))[:3]} "
+            f"where {sources} says {sorted(labels)[:3]}. "
             f'Choose with labels="folders" or labels={next(iter(tables))!r}, or list both.'
         )
     found.labels = own | listed

@@ -1,5 +1,6 @@
 """A table that names images, and gives each a label or a part of the split."""
 
+import functools
 import json
 import re
 from collections.abc import Sequence
@@ -13,13 +14,15 @@ from mossae_lab.data.readers.tables import Row, as_number, check_text, read_rows
 
 TABLES = {".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson"}
 ROWS_SURVEYED = 1000
+ONE_HOT = {"0", "1", "0.0", "1.0"}
 FILE_HEADING = re.compile(r"file|image|img|path|photo|pic|url|^name$", re.I)
 ID_HEADING = re.compile(r"(.*[_ ])?id(_code)?|n(o\.?|r|um(ber)?)", re.I)
 INDEX_HEADING = re.compile(r"(unnamed: \d+|index|level_0)?", re.I)
 BOX_HEADING = re.compile(r"[xy]_?(min|max|1|2|center)|bbox.*|encodedpixels|region_shape.*", re.I)
 OTHER_HEADING = re.compile(
     r"text|caption|prompt|description|notes?|comments?|width|height|size|date|time|licen[cs]e"
-    r"|author|photographer|source|url|fold|fingerprint",
+    r"|author|photographer|source|url|fold|fingerprint"
+    r"|annotator|annotation_id|created_at|updated_at|lead_time",
     re.I,
 )
 
@@ -47,7 +50,7 @@ def read_label_table(
     is_chosen: bool = False,
 ) -> LabelTable:
     """What a table says of the images ``names``. ``column`` is ``load_dataset``'s ``label``."""
-    rows, find = _rows(path, encoding), FileFinder(names)
+    rows, find = _rows(path, encoding), _finder(tuple(names))
     if is_chosen and len(rows) <= 1 and not any(find(cell) for _, row in rows for cell in row):
         return LabelTable()
     header, body, files = _header_and_body(rows, find)
@@ -85,6 +88,12 @@ def read_label_table(
     return table
 
 
+@functools.lru_cache(1)
+def _finder(names: tuple[str, ...]) -> FileFinder:
+    """A folder may hold many text files, and an index of its names is slow to make."""
+    return FileFinder(names)
+
+
 def _rows(path: Path, encoding: str | None) -> list[Row]:
     """Text tables, JSON records and a JSON mapping from file to label, as rows of cells."""
     if (suffix := path.suffix.lower()) not in TABLES:
@@ -111,6 +120,12 @@ def _header_and_body(rows: list[Row], find: FileFinder) -> tuple[list[str], list
     def lists_a_file(row: list[str]) -> bool:
         return any(_has_suffix(cell) or find(cell) for cell in row)
 
+    if (
+        len(rows) > 1
+        and rows[0][1] in (["0", "1"], ["", "0", "1"])
+        and any(map(_has_suffix, rows[1][1]))
+    ):
+        rows = [(0, [cell and f"column {cell}" for cell in rows[0][1]]), *rows[1:]]  # from pandas
     top = [row for _, row in rows[:ROWS_SURVEYED]]
     start = next((i for i, row in enumerate(top) if lists_a_file(row)), None)
     if start is None:
@@ -154,12 +169,17 @@ def _file_column(header: list[str], rows: list[list[str]], find: FileFinder) -> 
             continue
         elif any(as_number(cell) is None for cell in hits):
             ranks[i] = 4
-        elif FILE_HEADING.search(heading) and (hits or not re.search("size|width|height", heading)):
+        elif re.search("size|width|height", heading, re.I) or len(set(cells)) <= len(cells) / 2:
+            continue  # numbers that measure or repeat name no files
+        elif FILE_HEADING.search(heading):
             ranks[i] = 2
         elif ID_HEADING.fullmatch(heading):
             ranks[i] = 1
         elif INDEX_HEADING.fullmatch(heading):
-            ranks[i] = 0
+            if not header or len(header) == 2:  # beside other columns, it only numbers the rows
+                ranks[i] = 0
+        elif len(set(hits)) == len(hits) > len(rows) / 2 and not OTHER_HEADING.fullmatch(heading):
+            ranks[i] = 1 if len(header) > 2 else 0
     counts = {i: len(set(found[i]) - {()}) for i in ranks if ranks[i] == max(ranks.values())}
     if not any(counts.values()):
         raise NoLabelsError("No column names an image of this folder.")
@@ -184,8 +204,20 @@ def _label_cells(
         raise NoLabelsError(f"It has no column label={chosen!r}, only {header}.")
     if any(map(BOX_HEADING.fullmatch, header)):
         raise NoLabelsError("It marks regions within images. To use a column, give label=.")
+    block = [i for i in columns if not _is_id(header, i)]
+    if len(block) > 1 and all(header[i] and set(columns[i]) <= ONE_HOT for i in block):
+        marked = [
+            [header[i] for i, cell in zip(block, row, strict=True) if float(cell)]
+            for row in zip(*(columns[i] for i in block), strict=True)
+        ]
+        has_heading = any(is_label_heading(header[i]) for i in block)  # Y may be a class
+        if set(map(len, marked)) <= ({1} if has_heading else {0, 1}):
+            if not has_heading or len(block) > 2:
+                return block, ["".join(set(row) - {"Unlabeled"}) for row in marked]
+        elif not has_heading:
+            raise NoLabelsError("An image has several classes. Choose one column with label=.")
     named = [i for i in columns if is_label_heading(header[i])]
-    others = [i for i in columns if not (OTHER_HEADING.fullmatch(header[i]) or _is_id(header, i))]
+    others = [i for i in columns if i in block and not OTHER_HEADING.fullmatch(header[i])]
     rows = list(zip(*(columns[i] for i in named or others), strict=True))
     if len(named) > 1 and all(len(set(columns[i])) == len(set(rows)) for i in named):
         named = [min(named, key=lambda i: columns[i][0].isdigit())]  # names beside their numbers
@@ -194,12 +226,6 @@ def _label_cells(
         if any(re.fullmatch(r"\[.*\]|\{.*\}", cell, re.S) for cell in set(cells)):
             raise NoLabelsError("Its labels are lists or regions. Export one class an image.")
         return candidates, cells
-    marks = [list(map(as_number, row)) for row in rows]
-    if all(header[i] for i in candidates) and all(set(row) <= {0, 1} for row in marks):
-        if any(row.count(1) > 1 for row in marks):
-            raise NoLabelsError("An image has several classes. Choose one column with label=.")
-        classes = ["" if header[i] == "Unlabeled" else header[i] for i in candidates]
-        return candidates, [classes[row.index(1)] if 1 in row else "" for row in marks]
     raise NoLabelsError(
         f"There are {len(candidates)} columns beside the file names: "
         f"{[header[i] or i for i in candidates[:8]]}. Choose one with label=."
@@ -213,7 +239,8 @@ def _check_classes(labels: list[str], is_explicit: bool, files: list[str], n_ima
     if all_differ and len(given) < n_images and all(map(str.isdigit, files)):
         raise NoLabelsError("It seems to number the classes. To use it, give labels=.")
     are_measured = any(not (as_number(label) or 0.0).is_integer() for label in set(given))
-    if not is_explicit and (are_measured or len(set(given)) > max(3, 0.75 * len(given))):
+    group_images = len(set(given)) <= max(3, 0.75 * len(given))
+    if given and not is_explicit and (are_measured or not group_images):
         raise NoLabelsError("Its values seem to be no classes. To use it, give labels=.")
 
 

@@ -31,6 +31,7 @@ class Layout:
     folders: dict[str, Folders]
     parts: dict[str, str] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
+    no_class: set[str] = field(default_factory=set)  # folders whose names are passed over
 
     def leave_out(self, names: Iterable[str], reason: str) -> None:
         for name in list(names):
@@ -63,12 +64,15 @@ def read_layout(names: Iterable[str]) -> Layout:
         layout.folders |= within
         if has_training_part or inner[top]:
             layout.parts |= dict.fromkeys(within, parts[top])
+        else:
+            layout.no_class.add(top)
     if has_training_part:
         classes = {
             path[0] for name, path in layout.folders.items() if path and name in layout.parts
         }
         outside = {n: p for n, p in layout.folders.items() if p and n not in layout.parts}
         layout.folders |= dict.fromkeys(outside, ())
+        layout.no_class |= {path[0] for path in outside.values() if not _is_unlabelled(path)}
         layout.leave_out(
             (n for n, p in outside.items() if classes & set(p) and not _is_unlabelled(p)),
             "it is in neither the training nor the test folder. Move it into one.",
@@ -78,7 +82,8 @@ def read_layout(names: Iterable[str]) -> Layout:
 
 def folder_labels(layout: Layout, choice: str | None = None) -> tuple[dict[str, str], str]:
     """Each image's class by its folder, and how that was read. ``choice`` is ``labels=``."""
-    folders = {n: path for n, path in layout.folders.items() if path and not _is_unlabelled(path)}
+    named = {path for path in set(layout.folders.values()) if path and not _is_unlabelled(path)}
+    folders = {name: path for name, path in layout.folders.items() if path in named}
     if choice == "subfolders":
         return {name: path[-1] for name, path in folders.items()}, "the innermost folders' names"
     labels = {name: path[0] for name, path in folders.items()}
@@ -106,7 +111,8 @@ def folder_labels(layout: Layout, choice: str | None = None) -> tuple[dict[str, 
     is_arranged = layout.parts or any(map(_is_unlabelled, layout.folders.values()))
     if len(set(labels.values())) == 1 and not is_arranged:
         labels, passed = {}, tops
-    note = f'; {_some(passed)} taken for no class (see labels="folders")' if passed else ""
+    passed |= layout.no_class
+    note = f"; {_some(passed)} taken for no class" if passed else ""
     return labels, ("the folders' names" if labels else "none found") + note
 
 
@@ -147,6 +153,8 @@ def _refuse_two_levels(paths: Iterable[Folders]) -> None:
         if has_twin or (part_of_split(top) and len(inner[top]) > 1):
             raise ValueError(f"{top}/ could be a class or a part of a split. {ADVICE}")
     for top, below in inner.items():
+        if len({word[0] for name in below if (word := split_word(name))}) > 1:
+            raise ValueError(f"{top}/ holds a split of its own. Load it alone, or move it away.")
         if len(repeated := (below - {top}) & inner.keys()) > 1:
             raise ValueError(f"{_some(repeated)} are both beside and inside {top}/. {ADVICE}")
 
@@ -195,7 +203,7 @@ def _unwrapped(folders: dict[str, Folders]) -> dict[str, Folders]:
 
 def _subfolders(paths: Iterable[Folders]) -> dict[str, set[str]]:
     """Each outermost folder's own folders."""
-    inner = defaultdict(set)
+    inner: dict[str, set[str]] = defaultdict(set)
     for path in set(paths) - {()}:
         inner[path[0]].update(path[1:2])
     return dict(sorted(inner.items()))

@@ -42,6 +42,11 @@ def load(folder_of, images, tables, **options):
             )
         },
         {"export.csv": rows("TRAINING,gs://bucket/trees/{i}.png,{y}")},
+        {"labels.csv": ",sample,label\n0,3,ash\n1,2,box\n2,0,ash\n3,1,box\n"},
+        {"labels.csv": rows("{i};{y}", "Bild;Klasse\n")},
+        {"labels.csv": rows("{i}.png,{y}", "0,1\n")},
+        {"labels.csv": rows("{i},{i}.png,{y}", ",0,1\n")},
+        {"labels.csv": rows("{i},2,{y}", "id,image_quality,label\n")},
         {"labels.csv": ",id,label\n0,3,ash\n1,2,box\n2,0,ash\n3,1,box\n"},
         {"labels.csv": '"id","label"\n"1",3,"ash"\n"2",2,"box"\n"3",0,"ash"\n"4",1,"box"\n'},
         {"labels.csv": "file,class_id,class_name\n0.png,0,ash\n1.png,1,box\n2.png,1,box\n3,0,ash"},
@@ -71,6 +76,8 @@ def test_exports_give_their_labels(folder_of, tables):
         {"metadata.csv": rows("{i}.png,a photo of {y}", "file_name,text\n")},
         {"ages.csv": rows("{i}.png,{n}.5", "file,age\n")},
         {"classes.txt": "0 ash\n1 box\n"},
+        {"0.png.json": '{"title": "0.png", "views": "3"}'},
+        {"settings.json": '{"cover": "0.png"}'},
         {"labels.xlsx": "PK"},
     ],
 )
@@ -104,6 +111,19 @@ def test_each_table_speaks_of_its_own_part(folder_of, tables, labels):
 def test_tables_give_a_split(folder_of, tables):
     train, test = load(folder_of, FLAT, tables).split()
     assert (train.labels.tolist(), test.names) == (["0", "1"], ["2.png", "3.png"])
+
+
+def test_a_one_hot_class_may_be_named_like_a_heading(folder_of):
+    table = {"_classes.csv": "filename,X,Y,date\n0.png,1,0,0\n1.png,0,1,0\n2.png,0,0,1"}
+    assert load(folder_of, FLAT, table).labels.tolist() == ["X", "Y", "date", None]
+
+
+def test_numbers_in_a_list_stand_for_the_class_folders_or_are_refused(folder_of):
+    images = ("train/a/0.png", "train/b/1.png", "val/2.png", "val/3.png")
+    with pytest.raises(ValueError, match="folders say .'a', 'b'. where val.txt says .'0', '1'."):
+        load(folder_of, images, {"val.txt": "2.png 1\n3.png 0"})
+    data = load(folder_of, images, {"train.txt": "a/0.png 1\nb/1.png 0"})
+    assert data.labels.tolist() == list("abab")
 
 
 def test_tables_that_disagree_ask_which(folder_of):

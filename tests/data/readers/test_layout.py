@@ -68,6 +68,11 @@ def test_a_layout_with_two_readings_is_refused(folder_of, folders):
         ml.load_dataset(folder_of(*(f"{folder}/1.png" for folder in folders.split())))
 
 
+def test_a_split_among_classes_is_no_class(folder_of):
+    with pytest.raises(ValueError, match="split of its own"):
+        ml.load_dataset(folder_of("a/1.png", "b/2.png", "x/train/a/1.png", "x/test/b/2.png"))
+
+
 def test_the_labels_option_settles_it(folder_of):
     folder = folder_of("x/a/1.png", "x/b/1.png", "y/a/1.png", "y/b/1.png")
     assert ml.load_dataset(folder, labels="folders").labels.tolist() == list("xxyy")
