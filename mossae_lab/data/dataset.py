@@ -151,9 +151,10 @@ class Dataset:
             counts = [f"{name} ({n:,})" for name, n in zip(self.class_names, sizes, strict=True)]
             lines.append(f"Classes: {_listing(counts)}")
         if "split" in self.origin:
-            lines.append(f"Split: {self.origin['split']} ({self.is_test.sum():,} test images)")
-        if self.pixel_range:
-            lines.append("Pixels: {:g} is black and {:g} is white".format(*self.pixel_range))
+            count = f" ({self.is_test.sum():,} test images)" if self.is_test.any() else ""
+            lines.append(f"Split: {self.origin['split']}{count}")
+        black, white = self.pixel_range or (0, 255)
+        lines.append(f"Pixels: {black:g} is black and {white:g} is white")
         by_reason = defaultdict(list)
         for name, reason in self.skipped.items():
             by_reason[reason].append(name)

@@ -22,7 +22,7 @@ from mossae_lab.maths.tiles import slices
 from mossae_lab.models.embedding_cache import cached_rows
 from mossae_lab.models.image_input import FixedFeatures, as_dataset
 from mossae_lab.models.labels import LabelledScoreMixin, encode_labels
-from mossae_lab.models.parameters import require, require_count, seeded
+from mossae_lab.models.parameters import require, require_count, require_flag, seeded
 from mossae_lab.models.training import DivergenceError
 from mossae_lab.models.wanted_size import features_at, images_at, size_for
 from mossae_lab.progress import progress
@@ -125,6 +125,7 @@ class CNNFeatures(FixedFeatures):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """There is nothing to learn."""
+        require_flag("cache", self.cache)
         return self
 
     def wanted_side(self) -> int:

@@ -25,7 +25,7 @@ from mossae_lab.models.image_input import as_dataset
 from mossae_lab.models.joined_views import JoinedViews
 from mossae_lab.models.kernel_elm import KernelELM
 from mossae_lab.models.labels import accuracy, encode_labels, label_column
-from mossae_lab.models.parameters import require
+from mossae_lab.models.parameters import require, require_flag
 from mossae_lab.models.patch_autoencoder import PatchAutoencoder
 from mossae_lab.models.self_training import self_train
 from mossae_lab.models.wanted_size import features_at, sample_at, size_for
@@ -105,6 +105,7 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):
 
     def fit_features(self, X: Any) -> Self:
         """Learn the features, which needs no labels."""
+        require_flag("use_unlabelled", self.use_unlabelled)
         data = as_dataset(X)
         for stale in [name for name in vars(self) if name.endswith("_")]:
             delattr(self, stale)
@@ -235,9 +236,10 @@ def _default_views(shape: tuple[int, ...], seed: Any) -> list[tuple[Any, float]]
 def _encode(X: Any, y: ArrayLike | Dataset) -> tuple[np.ndarray, np.ndarray]:
     """The classes that have a labelled row, and each row's index into them, or -1."""
     check_consistent_length(X, y)
-    classes, codes = encode_labels(X, y.y if isinstance(y, Dataset) else y, semi_supervised=True)
+    labels = np.where(y.y < 0, np.nan, y.y) if isinstance(y, Dataset) else y
+    classes, codes = encode_labels(X, labels, semi_supervised=True)
     if isinstance(y, Dataset):
-        classes = np.array(y.class_names, object)[classes]
+        classes = np.array(y.class_names, object)[classes.astype(int)]
     if len(classes) < 2:
         raise ValueError(
             f"Every labelled image is of the class {classes.tolist()[0]!r}. "

@@ -181,3 +181,9 @@ def test_it_recognises_faces_from_two_photos_each(shared_data):
     train, test = ml.load_dataset(shared_data / "orl" / "ORL.mat").split(per_class=2)
     pixels = ml.KernelELM().fit(train.X, train.y).score(test.X, test.y)
     assert ml.ImageClassifier().fit(train).score(test) > max(0.88, pixels + 0.05)
+
+
+def test_a_set_whose_only_labels_are_of_its_second_class_has_one_class():
+    images = ml.load_dataset("digits").images[:6]
+    with pytest.raises(ValueError, match="Every labelled image is of the class 'elm'"):
+        ml.ImageClassifier().fit(ml.Dataset(images, [1, 1, -1, -1, -1, -1], ["ash", "elm"]))
