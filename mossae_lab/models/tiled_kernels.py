@@ -47,10 +47,10 @@ def wavelet_kernel(X: np.ndarray, Y: np.ndarray, scale: float) -> np.ndarray:
     U, V = _centred(X, Y)
     u_terms = kernels.cosine_terms(U * frequency)
     v_terms = u_terms if X is Y else kernels.cosine_terms(V * frequency)
+    u_terms = np.ascontiguousarray(u_terms.mT).mT  # in the order that BLAS is quickest with
 
     def tile(rows: slice, columns: slice) -> np.ndarray:
-        transposed = np.ascontiguousarray(u_terms[:, :, rows].mT)  # the order that BLAS is quick in
-        product = kernels.cosine_product(transposed.mT, v_terms[:, :, columns])
+        product = kernels.cosine_product(u_terms[:, :, rows], v_terms[:, :, columns])
         return np.multiply(product, envelope[rows, columns], out=product)
 
     return fill_in_tiles(envelope, tile, 192, X is Y)
