@@ -93,6 +93,14 @@ def neighbour_graph(distances: np.ndarray) -> sparse.csr_array:
     return sparse.csr_array((weights.ravel(), nearest.ravel(), k * np.arange(n + 1)), (n, n))
 
 
+def has_hubs(graph: sparse.csr_array) -> bool:
+    """Whether under a third of the links are mutual, because a few rows are near to all others.
+
+    So it is among the raw pixels of photos, where being near says little about the class.
+    """
+    return graph.multiply(graph.T).count_nonzero() < graph.nnz / 3
+
+
 def spread(belief: np.ndarray, graph: sparse.csr_array, steps: int) -> np.ndarray:
     """Each row's belief mixed with its neighbours', ``steps`` times over."""
     mixed = belief

@@ -29,12 +29,17 @@ def pseudo_label_rounds(
     rule: str = "balanced",
     share: float = 0.9,
 ) -> Iterator[RoundResult]:
-    """Yield after each round, with the heads retrained. It ends early if a round admits no row."""
+    """Yield after each round, with the heads retrained.
+
+    It ends early if a round admits no row, or if the balanced rule cannot rely on the neighbours.
+    """
     opinions = np.array([head.pool_probabilities() for head in heads])
     first_belief, trust = opinions.mean(axis=0), 0.0
     pseudo_labels = np.full(len(first_belief), UNLABELLED)
     if rule == "balanced":
         graph = maths.neighbour_graph(sum(head.pool_distances() for head in heads))
+        if maths.has_hubs(graph):
+            return
         sizes = maths.class_shares(first_belief, graph) * len(pseudo_labels)
     fills = np.linspace(LAST_QUOTA, FIRST_QUOTA, n_rounds)
     for remaining in reversed(range(n_rounds)):

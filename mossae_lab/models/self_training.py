@@ -42,6 +42,8 @@ def self_train(head: KernelELM, X: np.ndarray, y: np.ndarray) -> tuple[int, str]
     guesses = y.copy()
     for result in progress(rounds, "Guessing labels", ROUNDS):
         guesses[pool] = result.pseudo_labels
+    if (guesses == y).all():
+        return 0, "Images that are near each other need not be alike."
     rows = np.flatnonzero(guesses >= 0)
     head.fit(X[rows], guesses[rows], np.where(y[rows] < 0, retrainer.weight, 1.0))
     scores = gram[pool][:, rows[head.support_]] @ head.dual_coef_

@@ -91,6 +91,13 @@ def test_a_large_pool_is_sampled(rule):
     assert np.mean(fitted.pseudo_labels_[guessed] == Y[guessed]) > 0.6
 
 
+def test_no_guesses_where_a_few_rows_are_near_to_all_others():
+    rng = np.random.default_rng(0)
+    noise = rng.normal(size=(400, 64)) * rng.random((400, 1))  # the faintest rows are the hubs
+    fitted = model().fit(noise, FEW)
+    assert (fitted.stop_reason_, fitted.trust_) == ("no agreement", 0)
+
+
 def test_no_rounds_where_a_whole_pool_would_earn_no_trust():
     fitted = model(max_pool=60).fit(X, FEW)
     assert (fitted.stop_reason_, fitted.n_rounds_) == ("plenty of labels", 0)
