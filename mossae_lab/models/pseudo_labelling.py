@@ -1,6 +1,7 @@
 """The loop of co-training and self-training: label the pool, train again, and repeat."""
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +38,7 @@ def pseudo_label_rounds(
     first_belief, trust = opinions.mean(axis=0), 0.0
     pseudo_labels = np.full(len(first_belief), UNLABELLED)
     if rule == "balanced":
-        graph = maths.neighbour_graph(sum(head.pool_distances() for head in heads))
+        graph = maths.neighbour_graph(reduce(np.add, (head.pool_distances() for head in heads)))
         if maths.has_hubs(graph):
             return
         sizes = maths.class_shares(first_belief, graph) * len(pseudo_labels)
