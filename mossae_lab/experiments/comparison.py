@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from mossae_lab.data.loading import load_dataset
 from mossae_lab.data.writing import replacing
-from mossae_lab.experiments.fingerprint import fingerprint
+from mossae_lab.experiments.fingerprint import SOURCE, fingerprint, pickled_with_code
 from mossae_lab.experiments.method import Candidate, Method, score, tune
 from mossae_lab.experiments.splits import (
     Data,
@@ -148,13 +149,18 @@ def compare(
                     row["n_labelled"] = int((train.y >= 0).sum())
                     yield row, Trial(method, train, test, seed, budget, validations, tuning_rows)
 
-    folder = cache_folder("comparisons") if cache else None
-    rows = [row | _recall(folder, trial, alone) for row, trial in trials()]
+    rows, files = [], []
+    for row, trial in trials():
+        files.append(_cache_file(trial) if cache else None)
+        rows.append(row | _recall(files[-1], alone))
     missing = {i for i, row in enumerate(rows) if "accuracy" not in row}
     if missing:
-        run = joblib.delayed(_run)
-        jobs = (run(i, trial, cache) for i, (_, trial) in enumerate(trials()) if i in missing)
         n_jobs = 1 if alone else joblib.effective_n_jobs(n_jobs)
+        jobs = (
+            joblib.delayed(_run)(i, trial if n_jobs == 1 else _for_worker(trial))
+            for i, (_, trial) in enumerate(trials())
+            if i in missing
+        )
         streams = joblib.parallel.get_active_backend()[0].supports_return_generator
         parallel = joblib.Parallel(
             n_jobs,
@@ -163,10 +169,10 @@ def compare(
             batch_size=1,
         )
         with threadpool_limits(1):  # here too, or threads would lift each other's limit
-            for i, key, result in progress(parallel(jobs), "Comparing", len(missing)):
+            for i, source, result in progress(parallel(jobs), "Comparing", len(missing)):
                 rows[i] |= result
-                if folder and "error" not in result:
-                    _remember(folder / f"{key}.json", result | {"alone": n_jobs == 1})
+                if (file := files[i]) and source == SOURCE and "error" not in result:
+                    _remember(file, result | {"alone": n_jobs == 1})
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
@@ -184,21 +190,36 @@ def _loaded(datasets: Any) -> dict[str, Any]:
     }
 
 
-def _run(i: int, trial: Trial, cache: bool) -> tuple[int, str, dict[str, Any]]:
-    """The worker names its own result, as its code may be newer than the caller's."""
-    key = fingerprint(trial) if cache else ""
+def _cache_file(trial: Trial) -> Path | None:
+    """Where its row is kept. A method that cannot be pickled has no name, and is not cached."""
     try:
+        return cache_folder("comparisons") / f"{fingerprint(trial)}.json"
+    except (TypeError, pickle.PicklingError):
+        return None
+
+
+def _for_worker(trial: Trial) -> Trial | bytes:
+    try:
+        return pickled_with_code(trial)
+    except (TypeError, pickle.PicklingError):  # the worker imports the user's module itself
+        return trial
+
+
+def _run(i: int, trial: Trial | bytes) -> tuple[int, str, dict[str, Any]]:
+    """The row's number; the digest of the package that ran it, here or far away; its result."""
+    try:
+        ready = pickle.loads(trial) if isinstance(trial, bytes) else trial
         with threadpool_limits(1), joblib.parallel_config("sequential"), quietly():
-            return i, key, trial.run()
+            return i, SOURCE, ready.run()
     except Exception as error:
-        return i, key, {"error": f"{type(error).__name__}: {error}"}
+        return i, SOURCE, {"error": f"{type(error).__name__}: {error}"}
 
 
-def _recall(folder: Path | None, trial: Trial, alone: bool) -> dict[str, Any]:
-    if folder is None:
+def _recall(file: Path | None, alone: bool) -> dict[str, Any]:
+    if file is None:
         return {}
     try:
-        result = json.loads((folder / f"{fingerprint(trial)}.json").read_bytes())
+        result = json.loads(file.read_bytes())
     except (FileNotFoundError, ValueError):
         return {}
     return result if result["alone"] or not alone else {}

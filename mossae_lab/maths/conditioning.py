@@ -24,14 +24,14 @@ def uncentre_step(step: Network, means: Sequence[np.ndarray]) -> None:
         delta_c -= mean @ delta_W
 
 
-def inverse_curvature(X: np.ndarray, bend: float, lam: float) -> np.ndarray:
-    """(bend · Cov(X) + λI)⁻¹ / bend⁻¹: a guess at the inverse Hessian of a layer that reads X.
+def inverse_curvature(X: np.ndarray, curvature: float, lam: float) -> np.ndarray:
+    """(Cov(X) + λI / curvature)⁻¹: up to a factor, the inverse Hessian of a layer that reads X.
 
     Where the matrix would cost more than it saves, only its diagonal is returned.
     """
     centred = X - X.mean(axis=0)
     variance = np.einsum("ij,ij->j", centred, centred) / len(X)
-    ridge = lam / bend + 1e-4 * variance + 1e-12
+    ridge = lam / curvature + 1e-4 * variance + 1e-12
     if X.shape[1] > min(2048, len(X)):
         return 1 / (variance + ridge)
     covariance = centred.T @ centred / len(X)

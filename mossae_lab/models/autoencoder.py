@@ -14,6 +14,7 @@ from mossae_lab.maths.losses import squared_error
 from mossae_lab.maths.network import Layers, Network, forward, random_weights
 from mossae_lab.models.input_range import Range, from_unit, settle_range, to_unit
 from mossae_lab.models.parameters import PREFER_FLOAT32, require, require_count, seeded
+from mossae_lab.models.stages import Stage, checked
 from mossae_lab.models.training import Step, StepwiseEstimator, descend
 
 
@@ -65,10 +66,9 @@ class EncoderDecoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Stepwise
     def _range_of(self, rows: np.ndarray) -> Range:
         return settle_range(rows, self.input_range, self.decoder)
 
-    def _hold(self, net: Network) -> Network:
+    def _expose(self, net: Layers) -> None:
         """Show the network's own arrays as attributes, so that they follow its training."""
         self.coefs_, self.intercepts_, self.activations_ = net.W, net.b, list(net.activations)
-        return net
 
     def _layers(self, which: slice, dtype: np.dtype) -> Layers:
         parts = self.coefs_[which], self.intercepts_[which]
@@ -89,12 +89,12 @@ class EncoderDecoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Stepwise
 
 
 def untrained_autoencoder(
-    X: np.ndarray, n_hidden: int, activations: list[str], level: float, rng: np.random.Generator
+    X: np.ndarray, n_hidden: int, activations: list[str], mean_h: float, rng: np.random.Generator
 ) -> Network:
-    """Random weights, with biases that put each unit at ``level`` and rebuild the mean image."""
+    """Random weights, with biases that give each unit this mean and rebuild the mean row."""
     W1 = random_weights(X.shape[1], n_hidden, rng).astype(X.dtype)
     W2 = W1.T
-    mean_image, mean_code = X.mean(axis=0), np.full(n_hidden, level)
+    mean_image, mean_code = X.mean(axis=0), np.full(n_hidden, mean_h)
     b1 = ACTIVATIONS[activations[0]].inverse(mean_code) - mean_image @ W1
     b2 = ACTIVATIONS[activations[1]].inverse(mean_image) - mean_code @ W2
     return Network.of([W1, W2], [b1, b2], activations)
@@ -167,14 +167,28 @@ class Autoencoder(EncoderDecoder):
         self.input_range = input_range
         self.random_state = random_state
 
+    def stages(self, n_rows: int) -> list[Stage]:
+        stage = Stage(
+            solver=self.solver,
+            epochs=self.epochs,
+            batch_size=self.batch_size,
+            learning_rate=self.learning_rate,
+            anneal=self.anneal,
+            weight_decay=self.weight_decay,
+            noise=self.noise,
+        )
+        return [stage]
+
     def fit_steps(self, X: ArrayLike, y: ArrayLike | None = None) -> Iterator[Step]:
         require_count("n_hidden", self.n_hidden)
-        activation, level = self._hidden_units()
         rows, rng = self._start(X), seeded(self.random_state)
-        net = untrained_autoencoder(rows, self.n_hidden, [activation, self.decoder], level, rng)
-        return descend(self._hold(net), rows, self._recipe, rng, self.loss_curve_)
+        stage = self._stage(0, len(rows))
+        activation, mean_code = self._hidden_units(checked(stage()))
+        net = untrained_autoencoder(rows, self.n_hidden, [activation, self.decoder], mean_code, rng)
+        self._expose(net)
+        return descend(net, rows, stage, rng, self.loss_curve_)
 
-    def _hidden_units(self) -> tuple[str, float]:
+    def _hidden_units(self, stage: Stage) -> tuple[str, float]:
         """Their activation function, and the mean activation that they start at."""
         name = self.activation
         require("activation", name, name in ACTIVATIONS, "'sigmoid' or 'linear'")
@@ -182,7 +196,7 @@ class Autoencoder(EncoderDecoder):
 
 
 class SparseAutoencoder(Autoencoder):
-    """An autoencoder whose sigmoid units are each asked to be quiet on most inputs.
+    """An autoencoder whose sigmoid units are each penalised unless inactive on most inputs.
 
     J = (1/2n) Σ‖x̂ − x‖² + β Σⱼ KL(ρ ‖ ρ̂ⱼ) + (λ/2)(‖W₁‖² + ‖W₂‖²), where ρ̂ⱼ is unit j's mean
     activation over the batch. The other parameters and the attributes are ``Autoencoder``'s.
@@ -236,5 +250,10 @@ class SparseAutoencoder(Autoencoder):
         self.anneal = anneal
         self.input_range = input_range
 
-    def _hidden_units(self) -> tuple[str, float]:
-        return "sigmoid", self._recipe().sparsity_target
+    def stages(self, n_rows: int) -> list[Stage]:
+        (plain,) = super().stages(n_rows)
+        rho, beta = self.sparsity_target, self.sparsity_weight
+        return [plain._replace(sparsity_target=rho, sparsity_weight=beta)]
+
+    def _hidden_units(self, stage: Stage) -> tuple[str, float]:
+        return "sigmoid", stage.sparsity_target

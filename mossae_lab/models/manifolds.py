@@ -1,20 +1,21 @@
 """Three non-linear reductions that learn from landmark rows, and can place any new row."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse.csgraph import dijkstra
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components, dijkstra
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.metrics import pairwise_distances_argmin_min
+from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mossae_lab.maths import manifolds as maths
 from mossae_lab.maths.activations import softmax
 from mossae_lab.maths.tiles import one_blas_thread, slices
 from mossae_lab.models.parameters import PREFER_FLOAT32, require, require_count, seeded
-from mossae_lab.progress import in_parallel, progress
+from mossae_lab.progress import progress
 
 
 class _LandmarkReduction(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -24,7 +25,6 @@ class _LandmarkReduction(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
     n_landmarks: int
     random_state: Any
     reference_: np.ndarray  # the centred rows from which `transform` measures
-    _place: Callable[[np.ndarray], np.ndarray]  # from squared distances to those, to coordinates
 
     def _prepare(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         rows = validate_data(self, X, dtype=PREFER_FLOAT32, ensure_min_samples=2)
@@ -38,28 +38,68 @@ class _LandmarkReduction(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
                 f"{len(landmarks) - 1} components."
             )
         self.mean_ = rows.mean(axis=0, dtype=float).astype(rows.dtype)
-        self._n_features_out = self.n_components
         return rows - self.mean_, np.sort(landmarks)
 
     def transform(self, X: ArrayLike) -> np.ndarray:
         """The coordinates of any rows, (n, n_components)."""
         check_is_fitted(self)
         rows = validate_data(self, X, dtype=PREFER_FLOAT32, reset=False)
-        blocks = maths.blocks(len(rows), max(len(self.reference_), 2048))
-        reference_squares = np.vecdot(self.reference_, self.reference_)
-        placed = []
-        for block in progress(blocks, "Placing rows", len(blocks)):
-            centred = rows[block] - self.mean_
-            squares = maths.squared_distances(centred, self.reference_, reference_squares)
-            placed.append(self._place(squares))
+        blocks = slices(len(rows), 2048)
+        placed = [
+            self._place(rows[block] - self.mean_)
+            for block in progress(blocks, "Placing rows", len(blocks))
+        ]
         return np.concatenate(placed, dtype=rows.dtype)
+
+    def _place(self, rows: np.ndarray) -> np.ndarray:
+        """The coordinates of centred rows."""
+        raise NotImplementedError
+
+    @property
+    def _n_features_out(self) -> int:
+        check_is_fitted(self)
+        return self.n_components
+
+
+def neighbour_graph(X: np.ndarray, k: int) -> csr_array:
+    """The undirected graph that joins each row to its k nearest, weighted by distance."""
+    lengths, columns = _search(X, k).kneighbors()
+    return _graph(np.repeat(np.arange(len(X)), k), columns.ravel(), lengths.ravel(), len(X))
+
+
+def connect(graph: csr_array, X: np.ndarray) -> csr_array:
+    """The graph, with each component linked to its nearest row outside until one is left."""
+    while (found := connected_components(graph))[0] > 1:
+        count, component = found
+        smaller = np.delete(np.arange(count), np.bincount(component).argmax())
+        links = [_shortest_link(X, component == number) for number in smaller]
+        starts, ends, lengths = map(np.array, zip(*links, strict=True))
+        graph = graph.maximum(_graph(starts, ends, lengths, len(X)))
+    return graph
+
+
+def _shortest_link(X: np.ndarray, is_inside: np.ndarray) -> tuple[int, int, float]:
+    inside, outside = np.flatnonzero(is_inside), np.flatnonzero(~is_inside)
+    nearest, lengths = pairwise_distances_argmin_min(X[inside], X[outside])
+    best = lengths.argmin()
+    return inside[best], outside[nearest[best]], lengths[best]
+
+
+def _search(X: np.ndarray, k: int) -> NearestNeighbors:
+    return NearestNeighbors(n_neighbors=k, algorithm="brute").fit(X)
+
+
+def _graph(starts: np.ndarray, ends: np.ndarray, lengths: np.ndarray, n: int) -> csr_array:
+    lengths = np.maximum(lengths.astype(float), 1e-300)  # a length of 0 would be no edge
+    graph = csr_array((lengths, (starts, ends)), shape=(n, n))
+    return graph.maximum(graph.T)
 
 
 class LandmarkIsomap(_LandmarkReduction):
     """Keeps the distances along the data: shortest paths through a graph of neighbours.
 
     Paths are found only from the landmarks, so memory is n × n_landmarks. With every row a
-    landmark this is Isomap. Islands in the graph are joined by their shortest bridges.
+    landmark this is Isomap. The graph's components are joined by their shortest links.
 
     Parameters
     ----------
@@ -102,11 +142,7 @@ class LandmarkIsomap(_LandmarkReduction):
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
         require_count("n_neighbors", self.n_neighbors)
         rows, self.landmarks_ = self._prepare(X)
-        n, k = len(rows), min(self.n_neighbors, len(rows) - 1)
-        neighbours = partial(maths.nearest_outside, rows, np.vecdot(rows, rows), np.arange(n), k)
-        found = in_parallel(neighbours, slices(n, maths.ROWS), "Finding neighbours")
-        columns, lengths = map(np.concatenate, zip(*found, strict=True))
-        graph = maths.bridged(maths.graph_of(np.repeat(np.arange(n), k), columns, lengths, n), rows)
+        graph = connect(neighbour_graph(rows, min(self.n_neighbors, len(rows) - 1)), rows)
         paths = dijkstra(graph, indices=self.landmarks_)
         self.reference_, self.geodesics_ = rows, np.ascontiguousarray(paths.T, rows.dtype)
         with one_blas_thread(len(paths)):
@@ -119,9 +155,10 @@ class LandmarkIsomap(_LandmarkReduction):
         """As ``fit`` and then ``transform``, without a second search for neighbours."""
         return self.fit(X)._triangulate(self.geodesics_).astype(self.reference_.dtype)
 
-    def _place(self, squares: np.ndarray) -> np.ndarray:
-        columns, lengths = maths.nearest(squares, min(self.n_neighbors, squares.shape[1]))
-        paths = np.full((len(squares), len(self.landmarks_)), np.inf, self.geodesics_.dtype)
+    def _place(self, rows: np.ndarray) -> np.ndarray:
+        search = _search(self.reference_, min(self.n_neighbors, len(self.reference_)))
+        lengths, columns = search.kneighbors(rows)
+        paths = np.full((len(rows), len(self.landmarks_)), np.inf, self.geodesics_.dtype)
         for neighbour, length in zip(columns.T, lengths.T, strict=True):
             np.minimum(paths, length[:, None] + self.geodesics_[neighbour], out=paths)
         return self._triangulate(paths)
@@ -190,17 +227,18 @@ class DiffusionMap(_LandmarkReduction):
             )
         return self
 
-    def _place(self, squares: np.ndarray) -> np.ndarray:
+    def _place(self, rows: np.ndarray) -> np.ndarray:
+        squares = maths.squared_distances(rows, self.reference_)
         # As a softmax, the step is defined even for a row so far away that the kernel underflows.
         step = softmax(np.log(self.weights_) - self.gamma_ * squares)
         return step @ self.eigenvectors_ * maths.power(self.eigenvalues_, self.t - 1)
 
 
 class StochasticProximityEmbedding(_LandmarkReduction):
-    """Keeps distances by nudges: every row moves towards its true distance from a random pivot.
+    """Keeps distances by small steps: each row moves towards its true distance from a random pivot.
 
     The landmarks arrange themselves so. Any other row starts at its nearest landmark and gets the
-    same nudges while the landmarks stay still.
+    same steps while the landmarks stay still.
 
     Parameters
     ----------
@@ -254,12 +292,13 @@ class StochasticProximityEmbedding(_LandmarkReduction):
         spread = targets.mean() / np.sqrt(2 * self.n_components)
         Y = rng.normal(0, spread, (self.n_components, m)).astype(rows.dtype)
         steps = zip(pivots, np.linspace(1, 0, self.n_steps).tolist(), strict=False)
-        for pivot, rate in progress(steps, "Nudging", self.n_steps):
+        for pivot, rate in progress(steps, "Embedding", self.n_steps):
             maths.proximity_step(Y, Y[:, pivot], targets[pivot], rate, self.cutoff_)
         self.embedding_, self.pivots_ = Y.T.copy(), pivots[: self.n_steps // 4]
         return self
 
-    def _place(self, squares: np.ndarray) -> np.ndarray:
+    def _place(self, rows: np.ndarray) -> np.ndarray:
+        squares = maths.squared_distances(rows, self.reference_)
         Y = self.embedding_[squares.argmin(axis=1)].T.copy()
         targets = np.sqrt(squares.T, order="C")
         rates = np.linspace(1, 0, len(self.pivots_)).tolist()

@@ -1,9 +1,7 @@
 """The mixed-order stacked sparse autoencoder: several layers' codes, side by side."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import partial
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,20 +9,20 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
-from mossae_lab.maths.fusion import level, loudness, unlevel
+from mossae_lab.maths.fusion import fuse, level, loudness, unlevel
 from mossae_lab.maths.network import forward
 from mossae_lab.models.input_range import Range, contrast_range, from_unit, spread_of
 from mossae_lab.models.parameters import (
     PREFER_FLOAT32,
     require,
-    require_count,
     require_flag,
 )
 from mossae_lab.models.stacked import StackedSparseAutoencoder
-from mossae_lab.models.training import Recipe
+from mossae_lab.models.stages import Stage, checked
 
 VARIANCE = 100  # of the scaled input
 FINETUNE_STEPS = 100
+LAYER_WEIGHT = 1 / 2  # of each fused layer, beside the one before
 
 
 class MOSSAE(StackedSparseAutoencoder):
@@ -39,8 +37,8 @@ class MOSSAE(StackedSparseAutoencoder):
     ----------
     layer_sizes : the number of units in each encoder layer.
     fuse : the layers to join, counted from 1. It can be changed after fitting.
-    scaling : whether each layer is levelled (``maths.fusion.level``) and weighted half as much as
-        the one before. False joins the bare activations. It too can be changed after fitting.
+    scaling : whether each layer is standardised (``maths.fusion.level``) and weighted half as much
+        as the one before. False joins the bare activations. It can be changed after fitting.
     epochs : for each greedy layer. None is 20 or 150,000 rows' worth, whichever is less, but at
         least 400 steps and 4 epochs.
     finetune_epochs : None is enough for 100 steps, at a tenth of the usual rate. 0 leaves it out.
@@ -50,7 +48,7 @@ class MOSSAE(StackedSparseAutoencoder):
     Attributes
     ----------
     coefs_, intercepts_ : the encoder's layers, then the decoder's, for the scaled inputs.
-    code_means_, code_spreads_ : what levels each layer.
+    code_means_, code_spreads_ : the mean and the spread of each layer's log-activations.
 
     References
     ----------
@@ -101,15 +99,35 @@ class MOSSAE(StackedSparseAutoencoder):
         self.input_range = input_range
         self.random_state = random_state
 
+    def stages(self, n_rows: int) -> list[Stage]:
+        first = super().stages(n_rows)[0]._replace(default_epochs=_default_epochs(n_rows))
+        deeper = [
+            first._replace(
+                name=f"Layer {i + 1}",
+                sparsity_weight=first.sparsity_weight / 25,
+                weight_decay=first.weight_decay / 10,
+                noise=first.noise / 2,
+            )
+            for i in range(1, len(self.layer_sizes))
+        ]
+        batches = math.ceil(n_rows / first.batch_size)
+        fine_tuning = first._replace(
+            name="Fine-tuning",
+            epochs=self.finetune_epochs or math.ceil(FINETUNE_STEPS / batches),
+            rate_scale=0.1,
+            weight_decay=first.weight_decay / 10,
+        )
+        return [first, *deeper, fine_tuning]
+
     def transform(self, X: ArrayLike) -> np.ndarray:
         """The layers in ``fuse``, side by side."""
-        codes, parts = self.codes(X), []
-        for i in self._fused(len(codes)):
-            h = codes[i]
-            if self.scaling:
-                h = level(h, self.code_means_[i].astype(h.dtype), self.code_spreads_[i]) / 2**i
-            parts.append(h)
-        return np.hstack(parts)
+        h = self.codes(X)
+        layers = self._fused(len(h))
+        if not self.scaling:
+            return fuse([h[i] for i in layers], [1.0] * len(layers))
+        means = [mean.astype(h[0].dtype) for mean in self.code_means_]
+        u = [level(h[i], means[i], self.code_spreads_[i]) for i in layers]
+        return fuse(u, [LAYER_WEIGHT**i for i in layers])
 
     def inverse_transform(self, X: ArrayLike) -> np.ndarray:
         """The image that the network rebuilds from the last of each row's fused layers."""
@@ -120,7 +138,7 @@ class MOSSAE(StackedSparseAutoencoder):
         i = self._fused(len(self.coefs_) // 2)[-1]
         h = fused[:, -len(self.intercepts_[i]) :]
         if self.scaling:
-            h = unlevel(h * 2**i, self.code_means_[i], self.code_spreads_[i])
+            h = unlevel(h / LAYER_WEIGHT**i, self.code_means_[i], self.code_spreads_[i])
         rest = self._layers(slice(i + 1, None), h.dtype)
         return from_unit(forward(rest, h)[-1], self.input_range_)
 
@@ -138,10 +156,9 @@ class MOSSAE(StackedSparseAutoencoder):
         return sum(len(self.intercepts_[i]) for i in self._fused(len(self.coefs_) // 2))
 
     def _start(self, X: ArrayLike) -> np.ndarray:
-        require_count("batch_size", self.batch_size)
+        checked(super().stages(1)[0])  # before the other stages are derived from it
         self._fused(len(self.layer_sizes))
         rows = super()._start(X)
-        self.n_samples_ = len(rows)
         self.code_means_ = [np.zeros(size, rows.dtype) for size in self.layer_sizes]
         self.code_spreads_ = [1.0] * len(self.layer_sizes)
         return rows
@@ -151,24 +168,12 @@ class MOSSAE(StackedSparseAutoencoder):
             return contrast_range(rows, VARIANCE)
         return super()._range_of(rows)
 
-    def _fine_tuning(self) -> tuple[Callable[[], Recipe], float]:
-        batches = math.ceil(self.n_samples_ / self.batch_size)
-        epochs = self.finetune_epochs or math.ceil(FINETUNE_STEPS / batches)
-        return partial(self._recipe, epochs=epochs), 0.1
-
     def _finish(self, rows: np.ndarray) -> None:
         encoder = self._layers(slice(len(self.layer_sizes)), rows.dtype)
         logs = [loudness(h) for h in forward(encoder, rows)[1:]]
         self.code_means_ = [log.mean(axis=0, dtype=float).astype(rows.dtype) for log in logs]
         self.code_spreads_ = [max(spread_of(log), 1e-3) for log in logs]
 
-    def _recipe(self, **changes: Any) -> Recipe:
-        """The recipe of the stage that is running."""
-        usual_epochs = min(max(150_000 // self.n_samples_, 4), 20)
-        first, stage = super()._recipe(usual_epochs=usual_epochs, **changes), len(self.loss_curves_)
-        if stage <= 1:
-            return first
-        later = replace(first, weight_decay=first.weight_decay / 10)
-        if stage > len(self.code_means_):
-            return later
-        return replace(later, sparsity_weight=first.sparsity_weight / 25, noise=first.noise / 2)
+
+def _default_epochs(n_rows: int) -> int:
+    return min(max(150_000 // n_rows, 4), 20)

@@ -1,6 +1,6 @@
 """A sparse autoencoder and a softmax regression, whose outputs are the features."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -19,6 +19,7 @@ from mossae_lab.models.input_range import Range, contrast_range, to_unit
 from mossae_lab.models.labels import encode_labels
 from mossae_lab.models.parameters import PREFER_FLOAT32, require_count, require_flag, seeded
 from mossae_lab.models.softmax import SoftmaxOutput
+from mossae_lab.models.stages import Stage
 from mossae_lab.models.training import Step, default_rate, descend
 from mossae_lab.progress import progress
 
@@ -94,26 +95,49 @@ class SAESR(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SoftmaxOutput):
         self.input_range = input_range
         self.random_state = random_state
 
+    def stages(self, n_rows: int) -> list[Stage]:
+        autoencoder = Stage(
+            "Autoencoder",
+            solver=self.solver,
+            epochs=self.epochs,
+            batch_size=self.batch_size,
+            learning_rate=self.learning_rate,
+            weight_decay=self.weight_decay,
+            sparsity_target=self.sparsity_target,
+            sparsity_weight=self.sparsity_weight,
+            noise=self.noise,
+        )
+        head = autoencoder._replace(name="Softmax", sparsity_weight=0.0, noise=0.0)
+        joint = autoencoder._replace(name="Both together", sparsity_weight=0.0)
+        return [autoencoder, head, joint]
+
     def fit_steps(self, X: ArrayLike, y: ArrayLike | None = None) -> Iterator[Step]:
         require_count("cv", self.cv, least=2)
         require_flag("joint", self.joint)
-        rows, rng = (
-            validate_data(self, X, dtype=PREFER_FLOAT32, order="C"),
-            seeded(self.random_state),
-        )
+        rows = validate_data(self, X, dtype=PREFER_FLOAT32, order="C")
+        rng, first = seeded(self.random_state), self.stages(len(rows))[0]
         self.classes_, codes = encode_labels(rows, y, semi_supervised=True)
-        shared = {k: v for k, v in vars(self).items() if k in vars(SparseAutoencoder())}
-        self.autoencoder_ = SparseAutoencoder(**shared, decoder="linear").set_params(
+        self.autoencoder_ = SparseAutoencoder(
+            self.n_hidden,
+            first.sparsity_target,
+            first.sparsity_weight,
+            first.weight_decay,
+            first.epochs,
+            first.batch_size,
+            first.learning_rate,
+            first.solver,
+            noise=first.noise,
+            decoder="linear",
             input_range=contrast_range(rows, 50) if self.input_range is None else self.input_range,
             random_state=int(rng.integers(2**31)),
         )
         for step in self.autoencoder_.fit_steps(rows):
             if step.number == 1:
-                self._hold(self._untaught())
-            yield step._replace(stage="Autoencoder")
-        net, known = self._hold(self._untaught()), codes != UNLABELLED
+                self._expose(self._with_new_head())
+            yield step._replace(stage=first.name)
+        net, known = self._expose(self._with_new_head()), codes != UNLABELLED
         self.loss_curve_: list[float] = []
-        yield from self._teach(net, rows[known], codes[known], rng, self.loss_curve_)
+        yield from self._supervised_steps(net, rows[known], codes[known], rng, self.loss_curve_)
 
     def transform(self, X: ArrayLike) -> np.ndarray:
         """The classifier's outputs, one column for each of ``classes_``."""
@@ -125,40 +149,42 @@ class SAESR(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SoftmaxOutput):
         rows = validate_data(self, X, dtype=PREFER_FLOAT32, order="C", reset=False)
         codes = encode_labels(rows, y, semi_supervised=True)[1]
         known = codes != UNLABELLED
-        folds = np.empty(len(codes), int)  # dealt out like cards, class after class
+        folds = np.empty(len(codes), int)  # stratified: each class is spread over the folds
         folds[np.lexsort((rng.random(len(codes)), codes))] = np.arange(len(codes)) % self.cv
         folds[~known | (np.bincount(codes + 1)[codes + 1] == 1)] = -1
         for fold in progress(np.unique(folds[folds >= 0]), "Out-of-fold outputs", self.cv):
-            net, seen, unseen = self._untaught(), known & (folds != fold), folds == fold
-            for _ in self._teach(net, rows[seen], codes[seen], rng, []):
+            net, seen, unseen = self._with_new_head(), known & (folds != fold), folds == fold
+            for _ in self._supervised_steps(net, rows[seen], codes[seen], rng, []):
                 pass
             outputs[unseen] = softmax(forward(net, self._scaled(rows[unseen]))[-1])
         return outputs
 
-    def _untaught(self) -> Network:
-        """A copy of the encoder, under a head that knows nothing."""
+    def _with_new_head(self) -> Network:
+        """A copy of the encoder, under a head of zeros."""
         W, b, c = self.autoencoder_.coefs_[0], self.autoencoder_.intercepts_[0], len(self.classes_)
         return Network.of([W, np.zeros((len(b), c))], [b, np.zeros(c)], CODE_THEN_SCORES)
 
-    def _teach(
+    def _supervised_steps(
         self, net: Network, X: np.ndarray, y: np.ndarray, rng: np.random.Generator, curve: list
     ) -> Iterator[Step]:
-        x, recipe = self._scaled(X), partial(self._recipe, sparsity_weight=0.0)
+        x = self._scaled(X)
         h = forward(net, x)[1]
         head_scale = joint_scale = 1.0
-        if self.solver == "sgd":  # cross-entropy bends far less than the autoencoder's loss does
+        if self.solver == "sgd":  # cross-entropy curves far less than the autoencoder's loss does
             head_scale = 10.0
             for_head = head_scale * default_rate(h, "sgd") / default_rate(x, "sgd")
             joint_scale = min(20.0, for_head, 3 / _top_share(x))
+
+        def stage(index: int, rate_scale: float) -> Callable[[], Stage]:
+            return lambda: self.stages(len(x))[index]._replace(rate_scale=rate_scale)
+
         learn = partial(descend, rng=rng, curve=curve, target=y, misfit=cross_entropy)
         head = Network(net.sizes[1:], ["linear"], net.theta[net.W[0].size + net.b[0].size :])
-        yield from learn(
-            head, h, partial(recipe, noise=0.0), stage="Softmax", rate_scale=head_scale
-        )
+        yield from learn(head, h, stage(1, head_scale))
         if self.joint:
-            yield from learn(net, x, recipe, stage="Both together", rate_scale=joint_scale)
+            yield from learn(net, x, stage(2, joint_scale))
 
-    def _hold(self, net: Network) -> Network:
+    def _expose(self, net: Network) -> Network:
         self.coefs_, self.intercepts_ = net.W, net.b
         return net
 

@@ -14,7 +14,10 @@ from mossae_lab.maths.losses import cross_entropy
 from mossae_lab.maths.network import Network
 from mossae_lab.models.labels import LabelledScoreMixin, encode_labels
 from mossae_lab.models.parameters import PREFER_FLOAT32, seeded
+from mossae_lab.models.stages import Stage, checked
 from mossae_lab.models.training import Step, StepwiseEstimator, descend
+
+TYPICAL_CURVATURE = 0.01  # p(1 − p) near the optimum, which sets how much the data curves the loss
 
 
 class SoftmaxOutput(LabelledScoreMixin, StepwiseEstimator):
@@ -85,6 +88,18 @@ class SoftmaxRegression(SoftmaxOutput):
         self.anneal = anneal
         self.random_state = random_state
 
+    def stages(self, n_rows: int) -> list[Stage]:
+        stage = Stage(
+            solver=self.solver,
+            epochs=self.epochs,
+            batch_size=self.batch_size,
+            learning_rate=self.learning_rate,
+            anneal=self.anneal,
+            weight_decay=self.weight_decay,
+            tol=self.tol,
+        )
+        return [stage]
+
     def fit_steps(self, X: ArrayLike, y: ArrayLike | None = None) -> Iterator[Step]:
         rows = validate_data(self, X, dtype=PREFER_FLOAT32, order="C")
         self.classes_, codes = encode_labels(rows, y)
@@ -94,13 +109,13 @@ class SoftmaxRegression(SoftmaxOutput):
         net = Network([d, c], ["linear"], np.zeros((d + 1) * c, rows.dtype))
         self.coef_, self.intercept_ = net.W[0].T, net.b[0]
         self.loss_curve_: list[float] = []
-        curvature = None
-        if self._recipe().solver == "lbfgs":
-            curvature = inverse_curvature(rows, BEND, float(self.weight_decay))
+        stage, curvature = self._stage(0, len(rows)), None
+        if checked(stage()).solver == "lbfgs":
+            curvature = inverse_curvature(rows, TYPICAL_CURVATURE, float(self.weight_decay))
         return descend(
             net,
             rows,
-            self._recipe,
+            stage,
             seeded(self.random_state),
             self.loss_curve_,
             target=codes,
@@ -110,6 +125,3 @@ class SoftmaxRegression(SoftmaxOutput):
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
         return X @ self.coef_.T + self.intercept_
-
-
-BEND = 0.01  # a typical p(1 − p) near the optimum, which sets how much the data curves the loss

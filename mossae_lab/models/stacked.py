@@ -1,17 +1,44 @@
 """Sparse autoencoders, each trained on the code of the one before."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mossae_lab.maths.network import Network, forward
+from mossae_lab.maths.network import Layers, Network
+from mossae_lab.maths.stack import greedy_stack, unroll
 from mossae_lab.models.autoencoder import EncoderDecoder, untrained_autoencoder
 from mossae_lab.models.input_range import Range
 from mossae_lab.models.parameters import require_count, require_layer_sizes, seeded
-from mossae_lab.models.training import Recipe, Step, descend
+from mossae_lab.models.stages import Stage, checked
+from mossae_lab.models.training import Step, descend
+
+
+def pretrain(
+    x: np.ndarray,
+    layer_sizes: Sequence[int],
+    decoder: str,
+    stages: Callable[[], list[Stage]],
+    rng: np.random.Generator,
+    on_layer: Callable[[list[Network], list[float]], None],
+) -> Iterator[Step]:
+    """The steps of ``greedy_stack``, with one of the first ``stages()`` for each layer.
+
+    As a layer starts, ``on_layer`` gets the autoencoders so far, and the new one's loss curve.
+    """
+    autoencoders: list[Network] = []
+
+    def train(h: np.ndarray, n_hidden: int) -> Generator[Step, None, Network]:
+        depth, curve = len(autoencoders), list[float]()
+        activations = ["sigmoid", "sigmoid" if depth else decoder]
+        rho = checked(stages()[depth]).sparsity_target
+        autoencoders.append(net := untrained_autoencoder(h, n_hidden, activations, rho, rng))
+        on_layer(autoencoders, curve)
+        yield from descend(net, h, lambda: stages()[depth], rng, curve)
+        return net
+
+    return greedy_stack(x, layer_sizes, train)
 
 
 class StackedSparseAutoencoder(EncoderDecoder):
@@ -73,42 +100,48 @@ class StackedSparseAutoencoder(EncoderDecoder):
         self.input_range = input_range
         self.random_state = random_state
 
+    def stages(self, n_rows: int) -> list[Stage]:
+        first = Stage(
+            "Layer 1",
+            solver=self.solver,
+            epochs=self.epochs,
+            batch_size=self.batch_size,
+            learning_rate=self.learning_rate,
+            weight_decay=self.weight_decay,
+            sparsity_target=self.sparsity_target,
+            sparsity_weight=self.sparsity_weight,
+            noise=self.noise,
+        )
+        deeper = [first._replace(name=f"Layer {i + 1}") for i in range(1, len(self.layer_sizes))]
+        fine_tuning = first._replace(
+            name="Fine-tuning", epochs=self.finetune_epochs, rate_scale=0.5, sparsity_weight=0.0
+        )
+        return [first, *deeper, fine_tuning]
+
     def fit_steps(self, X: ArrayLike, y: ArrayLike | None = None) -> Iterator[Step]:
         require_layer_sizes(self.layer_sizes)
         if self.finetune_epochs is not None:
             require_count("finetune_epochs", self.finetune_epochs, least=0)
         rows, rng = self._start(X), seeded(self.random_state)
         self.loss_curves_: list[list[float]] = []
-        yield from self._greedy_steps(rows, rng)
+        yield from pretrain(
+            rows,
+            self.layer_sizes,
+            self.decoder,
+            lambda: self.stages(len(rows)),
+            rng,
+            lambda autoencoders, curve: self._begin_stage(unroll(autoencoders), curve),
+        )
         if self.finetune_epochs != 0:
-            whole = self._hold(Network.of(self.coefs_, self.intercepts_, self.activations_))
-            (recipe, scale), curve = self._fine_tuning(), self._new_curve()
-            yield from descend(
-                whole, rows, recipe, rng, curve, stage="Fine-tuning", rate_scale=scale
-            )
+            whole = Network.of(self.coefs_, self.intercepts_, self.activations_)
+            self._begin_stage(whole, [])
+            yield from descend(whole, rows, self._stage(-1, len(rows)), rng, self.loss_curve_)
         self._finish(rows)
 
-    def _fine_tuning(self) -> tuple[Callable[[], Recipe], float]:
-        """Its recipe, and its share of the usual learning rate."""
-        return partial(self._recipe, epochs=self.finetune_epochs, sparsity_weight=0.0), 0.5
+    def _begin_stage(self, net: Layers, curve: list[float]) -> None:
+        self._expose(net)
+        self.loss_curve_ = curve
+        self.loss_curves_.append(curve)
 
     def _finish(self, rows: np.ndarray) -> None:
         """Measure whatever depends on the trained layers."""
-
-    def _greedy_steps(self, x: np.ndarray, rng: np.random.Generator) -> Iterator[Step]:
-        """Train a sparse autoencoder on x, nest it inside the stack, and repeat on its code."""
-        self.coefs_, self.intercepts_, self.activations_ = [], [], []
-        for depth, size in enumerate(self.layer_sizes):
-            activations = ["sigmoid", self.decoder if depth == 0 else "sigmoid"]
-            layer = untrained_autoencoder(x, size, activations, self._recipe().sparsity_target, rng)
-            self.coefs_[depth:depth] = layer.W
-            self.intercepts_[depth:depth] = layer.b
-            self.activations_[depth:depth] = activations
-            stage = f"Layer {depth + 1}"
-            yield from descend(layer, x, self._recipe, rng, self._new_curve(), stage=stage)
-            x = forward(self._layers(slice(depth, depth + 1), x.dtype), x)[1]
-
-    def _new_curve(self) -> list[float]:
-        self.loss_curve_ = []
-        self.loss_curves_.append(self.loss_curve_)
-        return self.loss_curve_

@@ -22,7 +22,8 @@ from mossae_lab.models.parameters import (
     seeded,
 )
 from mossae_lab.models.softmax import SoftmaxOutput, SoftmaxRegression
-from mossae_lab.models.stacked import StackedSparseAutoencoder
+from mossae_lab.models.stacked import StackedSparseAutoencoder, pretrain
+from mossae_lab.models.stages import Stage
 from mossae_lab.models.training import Step, descend
 
 
@@ -90,6 +91,31 @@ class StackedAutoencoderClassifier(SoftmaxOutput):
         self.input_range = input_range
         self.random_state = random_state
 
+    def stages(self, n_rows: int) -> list[Stage]:
+        first = Stage(
+            "Layer 1",
+            solver=self.solver,
+            epochs=self.epochs or (5 if n_rows > 20_000 else None),  # fine-tuning makes up for it
+            batch_size=self.batch_size,
+            learning_rate=self.learning_rate,
+            weight_decay=self.weight_decay,
+            sparsity_target=self.sparsity_target,
+            sparsity_weight=self.sparsity_weight,
+            noise=self.noise,
+        )
+        deeper = [first._replace(name=f"Layer {i + 1}") for i in range(1, len(self.layer_sizes))]
+        # The head alone is a start for fine-tuning, and strong decay leaves more to learn from.
+        head_decay = 1e-4 if self.finetune_epochs == 0 else 1e-2
+        head = Stage("Softmax head", "lbfgs", weight_decay=head_decay, tol=1e-4)
+        fine_tuning = first._replace(
+            name="Fine-tuning",
+            epochs=self.finetune_epochs,
+            default_epochs=30,
+            sparsity_weight=0.0,
+            weight_decay=self.finetune_decay,
+        )
+        return [first, *deeper, head, fine_tuning]
+
     def fit_steps(
         self,
         X: ArrayLike,
@@ -101,88 +127,72 @@ class StackedAutoencoderClassifier(SoftmaxOutput):
         for name in ("epochs", "finetune_epochs"):
             if getattr(self, name) is not None:
                 require_count(name, getattr(self, name), least=0)
-        rows, rng = (
-            validate_data(self, X, dtype=PREFER_FLOAT32, order="C"),
-            seeded(self.random_state),
-        )
-        self.classes_, codes = encode_labels(rows, y, semi_supervised=True)
-        if stack is None and self.epochs != 0:
-            stack = self._stack(len(rows), rng)
-            yield from stack.fit_steps(rows)
-
-        depth = len(self.layer_sizes)
+        rows = validate_data(self, X, dtype=PREFER_FLOAT32, order="C")
+        self.classes_, y = encode_labels(rows, y, semi_supervised=True)
+        rng, n_rows = seeded(self.random_state), len(rows)
         if stack is None:
             self.input_range_ = settle_range(rows, self.input_range, "sigmoid")
-            W, b = self._random_layers(to_unit(rows, self.input_range_), rng)
         else:
-            check_is_fitted(stack)
-            self.input_range_ = stack.input_range_
-            W = [layer.astype(rows.dtype) for layer in stack.coefs_[: len(stack.coefs_) // 2]]
-            b = stack.intercepts_[: len(W)]
-            sizes, wanted = (len(W[0]), *map(len, b)), (rows.shape[1], *self.layer_sizes)
-            require(
-                "the stack's shape", sizes, sizes == wanted, f"{wanted}, as for this classifier"
-            )
-
-        if (codes == UNLABELLED).any():
-            rows, codes = rows[codes != UNLABELLED], codes[codes != UNLABELLED]
-        rows = to_unit(rows, self.input_range_)
-        code = forward(Network.of(W, b, ["sigmoid"] * depth), rows)[-1]
-        # The head alone is a start for fine-tuning, and a timid one leaves more to learn from.
-        head = SoftmaxRegression(1e-4 if self.finetune_epochs == 0 else 1e-2, tol=1e-4)
-        yield from (step._replace(stage="Softmax head") for step in head.fit_steps(code, codes))
-
-        net = Network.of([*W, head.coef_.T], [*b, head.intercept_], self._activations(depth))
-        self.coefs_, self.intercepts_, self.loss_curve_ = net.W, net.b, head.loss_curve_
+            self._copy_encoder(stack, rows)
+        x = to_unit(rows, self.input_range_)
+        if stack is None:
+            yield from self._pretrain(x, rng)
+        if (y == UNLABELLED).any():
+            x, y = x[y != UNLABELLED], y[y != UNLABELLED]
+        yield from self._fit_head(x, y, self.stages(n_rows)[-2])
         if self.finetune_epochs != 0:
-            self.loss_curve_ = []
-            recipe = partial(
-                self._recipe,
-                epochs=self.finetune_epochs,
-                usual_epochs=30,
-                sparsity_weight=0.0,
-                weight_decay=self.finetune_decay,
-            )
-            yield from descend(
-                net,
-                rows,
-                recipe,
-                rng,
-                self.loss_curve_,
-                stage="Fine-tuning",
-                target=codes,
-                misfit=cross_entropy,
-            )
+            net = Network.of(self.coefs_, self.intercepts_, self._layers().activations)
+            self.coefs_, self.intercepts_, self.loss_curve_ = net.W, net.b, []
+            stage = self._stage(-1, n_rows)
+            yield from descend(net, x, stage, rng, self.loss_curve_, target=y, misfit=cross_entropy)
 
     def codes(self, X: ArrayLike) -> list[np.ndarray]:
         """Every hidden layer's activations, from the first to the deepest."""
         check_is_fitted(self)
         return self._forward(validate_data(self, X, dtype=PREFER_FLOAT32, reset=False))[1:-1]
 
-    def _stack(self, n_rows: int, rng: np.random.Generator) -> StackedSparseAutoencoder:
-        stack = StackedSparseAutoencoder()
-        stack.set_params(**{k: v for k, v in vars(self).items() if k in vars(stack)})
-        # Fine-tuning makes up for short pre-training on a large set.
-        epochs = self.epochs or (5 if n_rows > 20_000 else None)
-        seed = int(rng.integers(2**31))
-        return stack.set_params(epochs=epochs, finetune_epochs=0, random_state=seed)
+    def _pretrain(self, x: np.ndarray, rng: np.random.Generator) -> Iterator[Step]:
+        def expose(autoencoders: list[Network], curve: list[float]) -> None:
+            self._set_encoder([a.W[0] for a in autoencoders], [a.b[0] for a in autoencoders])
+            self.loss_curve_ = curve
 
-    def _random_layers(self, x: np.ndarray, rng: np.random.Generator) -> tuple[list, list]:
-        W, b = [], []
-        for size in self.layer_sizes:
-            layer = untrained_autoencoder(x, size, ["sigmoid", "sigmoid"], 0.5, rng)
-            W.append(layer.W[0])
-            b.append(layer.b[0])
-            x = forward(layer, x[:1000])[1]
-        return W, b
+        if self.epochs == 0:
+            untrained = []
+            for size in self.layer_sizes:
+                untrained.append(untrained_autoencoder(x, size, ["sigmoid"] * 2, 0.5, rng))
+                x = forward(untrained[-1], x[:1000])[1]
+            expose(untrained, [])
+            return
+        own_rng, stages = seeded(int(rng.integers(2**31))), partial(self.stages, len(x))
+        yield from pretrain(x, self.layer_sizes, "sigmoid", stages, own_rng, expose)
 
-    @staticmethod
-    def _activations(depth: int) -> list[str]:
-        return ["sigmoid"] * depth + ["linear"]
+    def _copy_encoder(self, stack: StackedSparseAutoencoder, rows: np.ndarray) -> None:
+        check_is_fitted(stack)
+        W = [layer.astype(rows.dtype) for layer in stack.coefs_[: len(stack.coefs_) // 2]]
+        b = [layer.astype(rows.dtype) for layer in stack.intercepts_[: len(W)]]
+        sizes, wanted = (len(W[0]), *map(len, b)), (rows.shape[1], *self.layer_sizes)
+        require("the stack's shape", sizes, sizes == wanted, f"{wanted}, as for this classifier")
+        self.input_range_ = stack.input_range_
+        self._set_encoder(W, b)
+
+    def _set_encoder(self, W: list[np.ndarray], b: list[np.ndarray]) -> None:
+        """These layers, under a head that finds every class equally likely."""
+        self.coefs_ = [*W, np.zeros((len(b[-1]), len(self.classes_)), W[0].dtype)]
+        self.intercepts_ = [*b, np.zeros(len(self.classes_), W[0].dtype)]
+
+    def _fit_head(self, x: np.ndarray, y: np.ndarray, stage: Stage) -> Iterator[Step]:
+        head = SoftmaxRegression(stage.weight_decay, solver=stage.solver, tol=stage.tol)
+        steps = head.fit_steps(forward(self._layers(), x)[-2], y)
+        self.coefs_[-1], self.intercepts_[-1] = head.coef_.T, head.intercept_
+        self.loss_curve_ = head.loss_curve_
+        return (step._replace(stage=stage.name) for step in steps)
+
+    def _layers(self) -> Layers:
+        activations = ["sigmoid"] * (len(self.coefs_) - 1) + ["linear"]
+        return Layers(self.coefs_, self.intercepts_, activations)
 
     def _forward(self, X: np.ndarray) -> list[np.ndarray]:
-        net = Layers(self.coefs_, self.intercepts_, self._activations(len(self.coefs_) - 1))
-        return forward(net, to_unit(X, self.input_range_))
+        return forward(self._layers(), to_unit(X, self.input_range_))
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
         return self._forward(X)[-1]

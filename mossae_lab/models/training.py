@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain, groupby, islice
-from numbers import Real
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -16,7 +15,7 @@ from mossae_lab.maths.losses import Loss, Misfit, objective, squared_error
 from mossae_lab.maths.network import Network, forward
 from mossae_lab.maths.noise import mask_inputs
 from mossae_lab.maths.optimisers import adam_step, lbfgs, rate_factor, sgd_step
-from mossae_lab.models.parameters import require, require_count, require_flag
+from mossae_lab.models.stages import Stage, checked
 from mossae_lab.progress import progress
 
 MIN_STEPS = 400  # with epochs=None, a small set gets more epochs until it has had this many steps
@@ -36,48 +35,6 @@ class Step(NamedTuple):
     loss: Loss
 
 
-@dataclass(frozen=True)
-class Recipe:
-    """How to train a network. The fields are the estimators' parameters of the same names."""
-
-    solver: str = "adam"
-    epochs: int | None = None
-    batch_size: int = 256
-    learning_rate: float | None = None
-    anneal: bool = True
-    weight_decay: float = 0.0
-    sparsity_target: float = 0.1
-    sparsity_weight: float = 0.0
-    noise: float = 0.0
-    tol: float = 1e-7
-    usual_epochs: int = 20
-
-    def __post_init__(self) -> None:
-        solvers = ("adam", "sgd", "lbfgs")
-        require("solver", self.solver, self.solver in solvers, f"one of {solvers}")
-        require_count("batch_size", self.batch_size)
-        require_flag("anneal", self.anneal)
-        if self.epochs is not None:
-            require_count("epochs", self.epochs)
-        if self.learning_rate is not None:
-            self._require_between("learning_rate", 0, math.inf, or_low=False)
-        self._require_between("sparsity_target", 0, 1, or_low=False)
-        self._require_between("sparsity_weight", 0, math.inf)
-        self._require_between("weight_decay", 0, math.inf)
-        self._require_between("noise", 0, 1)
-        self._require_between("tol", 0, 1)
-
-    def _require_between(self, name: str, low: float, high: float, or_low: bool = True) -> None:
-        value = getattr(self, name)
-        holds = isinstance(value, Real) and (low < float(value) < high or or_low and value == low)
-        require(name, value, holds, f"a number in {'[' if or_low else '('}{low}, {high})")
-
-    @property
-    def penalties(self) -> tuple[float, float, float]:
-        """ρ, β and λ as Python floats, which never promote float32 arrays."""
-        return float(self.sparsity_target), float(self.sparsity_weight), float(self.weight_decay)
-
-
 def default_rate(X: np.ndarray, solver: str) -> float:
     """A learning rate that moves a unit's weighted sum by a like amount on any data."""
     sample = X[:: max(1, len(X) // 500)]
@@ -90,45 +47,43 @@ def default_rate(X: np.ndarray, solver: str) -> float:
 def descend(
     net: Network,
     X: np.ndarray,
-    recipe: Callable[[], Recipe],
+    stage: Callable[[], Stage],
     rng: np.random.Generator,
     curve: list[float],
     *,
-    stage: str = "Training",
     target: np.ndarray | None = None,
     misfit: Misfit = squared_error,
-    rate_scale: float = 1.0,
     curvature: np.ndarray | None = None,
 ) -> Iterator[Step]:
     """Train ``net`` in place to map ``X`` to ``target`` (by default, to ``X`` itself).
 
-    ``recipe`` is asked again at every step, so penalties, noise and rate can change on the way.
-    ``curve`` gets each epoch's mean loss. ``rate_scale`` multiplies the default learning rate, and
-    ``curvature`` is the first layer's ``inverse_curvature``, for L-BFGS.
+    ``stage()`` is read again at every step, so penalties, noise and rate can change on the way.
+    ``curve`` gets each epoch's mean loss. ``curvature`` is the first layer's
+    ``inverse_curvature``, for L-BFGS.
     """
     means = [X.mean(axis=0, dtype=float).astype(X.dtype)]
     means += [a.mean(axis=0) for a in forward(net, X[:: max(1, len(X) // 200)])[1:-1]]
-    problem = _Problem(net, X, X if target is None else target, misfit, means, rng)
-    plan = recipe()
+    problem = _Optimisation(net, X, X if target is None else target, misfit, means, rng)
+    plan = checked(stage())
     if plan.solver == "lbfgs":
         batches, total = 1, plan.epochs or MIN_STEPS
-        losses = problem.full_batch(recipe, curvature)
+        losses = problem.full_batch(stage, curvature)
     else:
         batches = math.ceil(len(X) / plan.batch_size)
-        total = batches * (plan.epochs or max(plan.usual_epochs, math.ceil(MIN_STEPS / batches)))
-        rate = rate_scale * default_rate(X, plan.solver)
-        losses = problem.mini_batches(recipe, batches, total, rate)
+        total = batches * (plan.epochs or max(plan.default_epochs, math.ceil(MIN_STEPS / batches)))
+        rate = plan.rate_scale * default_rate(X, plan.solver)
+        losses = problem.mini_batches(stage, batches, total, rate)
     epoch_loss = 0.0
     for number, loss in enumerate(islice(losses, total), 1):
         epoch_loss += loss.total / batches
         if number % batches == 0:
             curve.append(epoch_loss)
             epoch_loss = 0.0
-        yield Step(stage, number, total, number / batches, loss)
+        yield Step(plan.name, number, total, number / batches, loss)
 
 
 @dataclass
-class _Problem:
+class _Optimisation:
     net: Network
     X: np.ndarray
     target: np.ndarray
@@ -137,13 +92,15 @@ class _Problem:
     rng: np.random.Generator
 
     def mini_batches(
-        self, recipe: Callable[[], Recipe], batches: int, total: int, default: float
+        self, stage: Callable[[], Stage], batches: int, total: int, default: float
     ) -> Iterator[Loss]:
         net, means = self.net, self.means
         m, v = np.zeros_like(net.theta), np.zeros_like(net.theta)
         epochs = (np.array_split(self.rng.permutation(len(self.X)), batches) for _ in range(total))
+        now = stage()
         for t, rows in enumerate(chain.from_iterable(epochs), 1):
-            now = recipe()
+            if (latest := stage()) != now:
+                now = checked(latest)
             rate = float(now.learning_rate or default)
             eta = rate * rate_factor(t, total, now.anneal)
             x = self.X[rows]
@@ -173,7 +130,7 @@ class _Problem:
             yield loss
 
     def full_batch(
-        self, recipe: Callable[[], Recipe], curvature: np.ndarray | None
+        self, stage: Callable[[], Stage], curvature: np.ndarray | None
     ) -> Iterator[Loss]:
         def precondition(g: np.ndarray) -> np.ndarray:
             step = self.net.like(g.copy())
@@ -188,13 +145,13 @@ class _Problem:
             loss, gradient, _ = objective(self.net, x, self.target, self.misfit, *now.penalties)
             return loss.total, gradient.theta, loss
 
-        while True:  # a changed recipe is a new objective, so the search starts afresh
-            now = recipe()
+        while True:  # changed settings are a new objective, so the search starts afresh
+            now = checked(stage())
             # A line search needs the same objective at each try, so the noise is drawn once.
             x = mask_inputs(self.X, self.means[0], now.noise, self.rng) if now.noise else self.X
             for loss in lbfgs(evaluate, self.net.theta, precondition, now.tol):
                 yield loss
-                if recipe() != now:
+                if stage() != now:
                     break
             else:
                 return
@@ -202,6 +159,10 @@ class _Problem:
 
 class StepwiseEstimator(BaseEstimator):
     """An estimator whose training can be watched, steered and stopped through ``fit_steps``."""
+
+    def stages(self, n_rows: int) -> list[Stage]:
+        """The stages of training on this many rows, in order, as the parameters now stand."""
+        raise NotImplementedError
 
     def fit_steps(self, X: ArrayLike, y: ArrayLike | None = None) -> Iterator[Step]:
         """Train one step at a time. Between steps, the model can be used as if it were fitted."""
@@ -215,7 +176,6 @@ class StepwiseEstimator(BaseEstimator):
                 pass
         return self
 
-    def _recipe(self, **changes: Any) -> Recipe:
-        """The estimator's own parameters, as far as a recipe has them, with these changes."""
-        own = {name: value for name, value in vars(self).items() if name in Recipe.__annotations__}
-        return Recipe(**own | changes)
+    def _stage(self, index: int, n_rows: int) -> Callable[[], Stage]:
+        """One of ``stages``, for ``descend``, which follows ``set_params`` between steps."""
+        return lambda: self.stages(n_rows)[index]

@@ -4,7 +4,10 @@ import sys
 
 import numpy as np
 import pytest
+from sklearn.preprocessing import FunctionTransformer
+from sklearn.svm import SVC
 
+import mossae_lab as ml
 from mossae_lab.experiments.fingerprint import fingerprint
 
 FILES = {
@@ -12,8 +15,8 @@ FILES = {
     "model": '''
 import functools
 from sklearn.base import BaseEstimator, TransformerMixin
-import toy.dotted
-from toy import whole
+from toy import dotted, later, whole
+from toy.late import late
 from toy.parts import Base, cached
 
 SCALE = {"by": 10}
@@ -22,9 +25,8 @@ class Model(Base, TransformerMixin, BaseEstimator):
     """A docstring."""
     def transform(self, X, shift=11):
         """Its own docstring."""
-        from .late import late  # a comment
-        from toy import later
-        return [late(x) * SCALE["by"] + 12 for x in X], later.f, cached(), whole, toy.dotted.f
+        # a comment
+        return [late(x) * SCALE["by"] + 12 for x in X], later.f, cached(), whole, dotted.f
     @property
     def size(self):
         return 13
@@ -74,7 +76,7 @@ def test_an_edit_to_reachable_code_changes_it(edited, constant):
     assert edited(str(constant), "0") != edited()
 
 
-@pytest.mark.parametrize("text", ["90", "91", "92", "docstring", "comment"])
+@pytest.mark.parametrize("text", ["90", "92", "comment"])
 def test_other_edits_leave_it(edited, text):
     assert edited(text, "12345") == edited()
 
@@ -91,15 +93,30 @@ def test_closures_and_arrays_count():
 
 def test_it_is_the_same_in_another_process_and_after_use():
     program = """
-import pickle
 from mossae_lab.experiments.comparison import Trial, fingerprint, Method, Rows
 from sklearn.svm import SVC
 import numpy as np
+class Mine(SVC):
+    def predict(self, X):
+        return super().predict(X)
 rows = Rows(np.eye(8), np.arange(8) % 2)
-trial = Trial(Method(SVC(), None, {"C": [1, 2]}), rows, rows, 0, 5, 1, None)
+trial = Trial(Method(Mine(), None, {"C": [1, 2]}), rows, rows, 0, 5, 1, None)
 print(fingerprint(trial))
 trial.run()
-print(fingerprint(pickle.loads(pickle.dumps(trial))))
+print(fingerprint(trial))
 """
     prints = [subprocess.check_output([sys.executable, "-c", program]).split() for _ in range(2)]
     assert len({*prints[0], *prints[1]}) == 1
+
+
+def test_workers_run_a_module_as_it_is_loaded_now(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    dimensions = []
+    for width in (3, 5):
+        (tmp_path / "cut.py").write_text(f"def cut(X):\n    return X[:, 20 : 20 + {width}]\n")
+        importlib.invalidate_caches()
+        method = ml.Method(SVC(), FunctionTransformer(importlib.import_module("cut").cut))
+        dimensions += ml.compare({"cut": method}, "digits", [0, 1], n_jobs=2).dimension.tolist()
+        del sys.modules["cut"]
+    assert dimensions == [3, 3, 5, 5]

@@ -2,14 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from threadpoolctl import ThreadpoolController
 
-from mossae_lab.experiments.fingerprint import fingerprint
 from mossae_lab.maths import tiles
-
-
-def test_holding_the_limit_leaves_a_digest_as_it_was():
-    before = fingerprint(tiles.on_all_cores)
-    with tiles.one_blas_thread():
-        assert fingerprint(tiles.on_all_cores) == before
 
 
 def test_any_thread_can_hold_blas_to_one_thread_and_give_it_back():

@@ -3,6 +3,8 @@ import tracemalloc
 import numpy as np
 import pytest
 from pydiffmap.diffusion_map import DiffusionMap as TheirDiffusionMap
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial.distance import cdist, pdist
 from scipy.stats import spearmanr
 from sklearn.datasets import make_s_curve, make_swiss_roll
@@ -11,6 +13,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mossae_lab.baselines import DiffusionMap, LandmarkIsomap, StochasticProximityEmbedding
 from mossae_lab.maths.manifolds import proximity_step
+from mossae_lab.models.manifolds import connect
 
 SPE = StochasticProximityEmbedding
 ALL = [LandmarkIsomap, DiffusionMap, SPE]
@@ -116,3 +119,10 @@ def test_no_matrix_of_all_pairs_is_made(model):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 4 * 8000**2 / 3
+
+
+def test_links_between_lone_rows_make_the_minimum_spanning_tree():
+    X = np.random.default_rng(0).normal(size=(60, 3))
+    tree = minimum_spanning_tree(cdist(X, X))
+    graph = connect(csr_array((60, 60)), X)
+    np.testing.assert_allclose(graph.toarray(), (tree + tree.T).toarray(), atol=1e-9)

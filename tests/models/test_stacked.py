@@ -96,3 +96,13 @@ def test_all_of_mnist_with_the_defaults(shared_data):
     train, test = ml.load_dataset(shared_data / "mnist").split()
     model = ml.StackedAutoencoderClassifier(layer_sizes=(200, 200), random_state=0)
     assert model.fit(train.X, train.y).score(test.X, test.y) >= 0.983
+
+
+def test_the_classifier_can_be_used_between_any_two_steps():
+    data = ml.load_dataset("digits")[:100]
+    model = ml.StackedAutoencoderClassifier((8, 6), epochs=2, finetune_epochs=2, random_state=0)
+    seen = []
+    for step in model.fit_steps(data.X, data.y):
+        np.testing.assert_allclose(model.predict_proba(data.X[:3]).sum(axis=1), 1, 1e-5)
+        seen.append(step.stage)
+    assert [*dict.fromkeys(seen)] == [stage.name for stage in model.stages(100)]
