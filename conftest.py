@@ -12,6 +12,8 @@ os.environ["TQDM_DISABLE"] = "1"
 for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
 
+collect_ignore = ["tests/released/lessons"]  # papermill runs these, on small parameters
+
 settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 
@@ -44,7 +46,7 @@ def pytest_collection_modifyitems(items):
         lab = getattr(getattr(item, "callspec", None), "params", {}).get("opened")
         if item.path.suffix == ".ipynb" or lab:
             item.add_marker(pytest.mark.xdist_group(lab.__name__ if lab else item.path.stem))
-        elif item.path.parent.name != "lessons":
+        elif item.path.parent.name not in ("lessons", "released"):
             item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}-{item.path.stem}"))
 
 

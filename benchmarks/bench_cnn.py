@@ -9,7 +9,7 @@ from torch.nn import functional as F
 import mossae_lab as ml
 from benchmarks.harness import as_accurate, race, same
 from benchmarks.inputs import crops
-from mossae_lab.models.cnn import NETWORKS
+from mossae_lab.models.images.cnn import NETWORKS
 
 
 def inputs(network, images):

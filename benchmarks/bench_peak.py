@@ -9,7 +9,7 @@ from benchmarks.harness import Line, timed
 from benchmarks.inputs import crops
 from benchmarks.peers import threads
 from mossae_lab.maths.kernels import GROUP
-from mossae_lab.models.tiled_kernels import gaussian_kernel, wavelet_kernel
+from mossae_lab.models.elm.tiled_kernels import gaussian_kernel, wavelet_kernel
 
 
 def products_alone(X, k, steps):

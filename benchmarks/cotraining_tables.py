@@ -14,7 +14,7 @@ from mossae_lab.experiments import cotraining
 from mossae_lab.experiments.method import Method
 from mossae_lab.experiments.splits import Rows, keep_labels
 from mossae_lab.experiments.views import network_views
-from mossae_lab.models.cnn import NETWORKS
+from mossae_lab.models.images.cnn import NETWORKS
 
 FILES = {
     "EuroSAT": "eurosat/EuroSAT_RGB",

@@ -17,7 +17,7 @@ from mossae_lab.experiments.cotraining import OnView
 from mossae_lab.maths.losses import Loss, squared_error
 from mossae_lab.maths.optimisers import rate_factor
 from mossae_lab.maths.patches import pooling_weights
-from mossae_lab.models import training
+from mossae_lab.models.networks import training
 
 
 @contextmanager

@@ -6,8 +6,8 @@ import numpy as np
 
 from mossae_lab.data.loading import load_dataset
 from mossae_lab.experiments.views import STORED_FASHION
-from mossae_lab.models.cnn import NETWORKS, CNNFeatures
-from mossae_lab.models.embedding_cache import digests
+from mossae_lab.models.images.cnn import NETWORKS, CNNFeatures
+from mossae_lab.models.images.embedding_cache import digests
 
 
 def build(folder: Path) -> None:

@@ -7,21 +7,23 @@ from .experiments.claim import Experiment as Experiment
 from .experiments.comparison import compare as compare
 from .experiments.method import Method as Method
 from .experiments.splits import holdout as holdout
-from .models.autoencoder import Autoencoder as Autoencoder
-from .models.autoencoder import SparseAutoencoder as SparseAutoencoder
-from .models.cnn import CNNClassifier as CNNClassifier
-from .models.cnn import CNNFeatures as CNNFeatures
-from .models.color_texture import ColorTextureFeatures as ColorTextureFeatures
-from .models.cotraining import CoTrainingClassifier as CoTrainingClassifier
-from .models.elm import ELMClassifier as ELMClassifier
-from .models.image_classifier import ImageClassifier as ImageClassifier
-from .models.image_index import ImageIndex as ImageIndex
-from .models.kernel_elm import KernelELM as KernelELM
-from .models.mossae import MOSSAE as MOSSAE
-from .models.patch_autoencoder import PatchAutoencoder as PatchAutoencoder
-from .models.saesr import SAESR as SAESR
-from .models.softmax import SoftmaxRegression as SoftmaxRegression
-from .models.stacked import StackedSparseAutoencoder as StackedSparseAutoencoder
-from .models.stacked_classifier import StackedAutoencoderClassifier as StackedAutoencoderClassifier
-from .models.storage import load as load
-from .models.storage import save as save
+from .models.elm.elm import ELMClassifier as ELMClassifier
+from .models.elm.kernel_elm import KernelELM as KernelELM
+from .models.images.cnn import CNNClassifier as CNNClassifier
+from .models.images.cnn import CNNFeatures as CNNFeatures
+from .models.images.color_texture import ColorTextureFeatures as ColorTextureFeatures
+from .models.images.image_classifier import ImageClassifier as ImageClassifier
+from .models.images.image_index import ImageIndex as ImageIndex
+from .models.networks.autoencoder import Autoencoder as Autoencoder
+from .models.networks.autoencoder import SparseAutoencoder as SparseAutoencoder
+from .models.networks.mossae import MOSSAE as MOSSAE
+from .models.networks.patch_autoencoder import PatchAutoencoder as PatchAutoencoder
+from .models.networks.saesr import SAESR as SAESR
+from .models.networks.softmax import SoftmaxRegression as SoftmaxRegression
+from .models.networks.stacked import StackedSparseAutoencoder as StackedSparseAutoencoder
+from .models.networks.stacked_classifier import (
+    StackedAutoencoderClassifier as StackedAutoencoderClassifier,
+)
+from .models.semi_supervised.cotraining import CoTrainingClassifier as CoTrainingClassifier
+from .models.storage.files import load as load
+from .models.storage.files import save as save

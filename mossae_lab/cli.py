@@ -11,10 +11,16 @@ from mossae_lab.course import copy_lessons
 
 # Each module has ``add_arguments(parser)`` and ``main(arguments)``, and is imported only when used.
 COMMANDS = {
-    "run": ("mossae_lab.runner", "Run lessons from top to bottom, and keep the executed copies."),
-    "reproduce": ("mossae_lab.reproduce", "Test the papers' claims, and write a report."),
-    "export": ("mossae_lab.export", "Write the course as a static site that needs no network."),
-    "homework": ("mossae_lab.homework", "Write the exercises as a course for nbgrader."),
+    "run": (
+        "mossae_lab.commands.run",
+        "Run lessons from top to bottom, and keep the executed copies.",
+    ),
+    "reproduce": ("mossae_lab.commands.reproduce", "Test the papers' claims, and write a report."),
+    "export": (
+        "mossae_lab.commands.export",
+        "Write the course as a static site that needs no network.",
+    ),
+    "homework": ("mossae_lab.commands.homework", "Write the exercises as a course for nbgrader."),
 }
 
 

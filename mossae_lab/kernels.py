@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.metrics.pairwise import check_pairwise_arrays
 
-from mossae_lab.models import tiled_kernels
+from mossae_lab.models.elm import tiled_kernels
 
 __all__ = ["multiscale_wavelet_kernel", "wavelet_kernel"]
 

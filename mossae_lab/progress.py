@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
-from mossae_lab.maths.tiles import all_cores
+from mossae_lab.parallel import all_cores
 
 T = TypeVar("T")
 Listener = Callable[[str, float], None]

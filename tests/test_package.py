@@ -7,6 +7,7 @@ import subprocess
 import sys
 import sysconfig
 import venv
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -19,12 +20,13 @@ LAYERS = {
     "maths": 0,
     "data": 1,
     "models": 1,
+    "baselines": 1,
     "experiments": 2,
     "plots": 3,
     "labs": 4,
     "exercises": 4,
 }
-PLAIN_MODULES = {"folders": 1, "progress": 1, "kernels": 1, "baselines": 1}
+PLAIN_MODULES = dict.fromkeys(["folders", "progress", "parallel", "parameters", "kernels"], 1)
 LIBRARIES = {"sklearn": 1, "pandas": 1, "tqdm": 1, "plotly": 3, "ipywidgets": 4, "anywidget": 4}
 
 
@@ -38,12 +40,30 @@ def imports(path):
 
 @pytest.mark.parametrize("folder", LAYERS)
 def test_a_layer_imports_only_from_those_before_it(folder):
-    for path in (ROOT / "mossae_lab" / folder).glob("*.py"):
+    for path in (ROOT / "mossae_lab" / folder).rglob("*.py"):
         for name in imports(path):
             top, second, *_ = [*name.split("."), ""]
             own = (LAYERS | PLAIN_MODULES).get(second, 5)
             level = own if top == "mossae_lab" else LIBRARIES.get(top, 0)
             assert level <= LAYERS[folder], f"{path.name} imports {name}"
+
+
+def test_no_two_modules_import_each_other_even_in_a_long_cycle():
+    paths = {
+        ".".join(path.relative_to(ROOT).with_suffix("").parts): path
+        for path in (ROOT / "mossae_lab").rglob("*.py")
+    }
+    graph = {
+        module: {
+            candidate
+            for name in imports(path)
+            for candidate in (name, name.rpartition(".")[0])
+            if candidate in paths
+        }
+        for module, path in paths.items()
+    }
+    assert "mossae_lab.labs.parts.engine" in graph["mossae_lab.labs.frame"]
+    TopologicalSorter(graph).prepare()  # raises an error that lists the cycle
 
 
 def test_the_public_names_load_no_drawing_library_and_no_torch():
@@ -97,7 +117,11 @@ def test_installed_outside_the_checkout_it_runs_the_lessons_offline(route, tmp_p
     shutil.rmtree(source, ignore_errors=True)
 
     installed = {path.name for path in (site / "mossae_lab").rglob("*")}
-    shipped = [*lessons(), *ROOT.glob("data/*.npz"), *ROOT.glob("mossae_lab/*/*.*")]
+    shipped = [
+        *lessons(),
+        *ROOT.glob("data/*.npz"),
+        *(p for p in ROOT.glob("mossae_lab/**/*.*") if p.suffix != ".pyc"),
+    ]
     assert {path.name for path in shipped} <= installed
     chosen = [] if route == "wheel" else ["0"]
     run(python.with_name("mossae-lab"), "run", *chosen, "-p", "n_train", "100")

@@ -12,7 +12,9 @@ from numpy.typing import ArrayLike
 from mossae_lab.data.labels import UNLABELLED, has_label, number_classes
 from mossae_lab.data.pixels import Size, find_range, resize_all, shrunk, to_uint8
 from mossae_lab.data.splitting import first_copies, sample_rows, split_rows
+from mossae_lab.parameters import require_flag
 
+FIELDS = ("y", "class_names", "names", "is_test", "skipped", "origin", "pixel_range", "folder")
 MOST_LISTED = 12  # classes, or things left out, in a description
 
 
@@ -49,10 +51,6 @@ class Dataset:
     >>> [part.y.tolist() for part in data.split()]
     [[0, 0, 0, 1, 1, -1], [0, 1]]
     """
-
-    origin: dict[str, str] = {}
-    pixel_range: tuple[float, float] | None = None
-    folder: Path | None = None
 
     def __init__(
         self,
@@ -176,12 +174,12 @@ class Dataset:
         parts += [f"{count:,} {what}" for what, count in counts.items() if count]
         return f"Dataset({', '.join(parts)})"
 
+    def arguments(self) -> dict[str, Any]:
+        """The arguments from which ``Dataset`` makes this set again."""
+        return {"images": self._pixels} | {name: getattr(self, name) for name in FIELDS}
+
     def _with(self, **changes: Any) -> "Dataset":
-        fields: tuple[str, ...] = ("y", "class_names", "names", "is_test", "skipped")
-        fields += ("origin", "pixel_range", "folder")
-        return Dataset(
-            **{"images": self._pixels, **{f: getattr(self, f) for f in fields}} | changes
-        )
+        return Dataset(**self.arguments() | changes)
 
     def labelled(self, labels: Any) -> "Dataset":
         """The same images with these labels: a name, a number or ``None`` for each image."""
@@ -224,6 +222,7 @@ class Dataset:
         unlabelled rows train, unless no row has a label. Exact copies of an image count as one,
         and stay on one side.
         """
+        require_flag("shuffle", shuffle)
         train, test = split_rows(
             self.y,
             test_size,

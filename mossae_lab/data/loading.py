@@ -18,6 +18,7 @@ from mossae_lab.data.readers.folders import Options, read_corel, read_folder
 from mossae_lab.data.readers.idx import IMAGES_FILE, read_idx
 from mossae_lab.data.readers.images import read_photos
 from mossae_lab.folders import bundled_folder
+from mossae_lab.parameters import require_flag
 
 BUNDLED = ("digits", "mnist-10k", "fashion-10k", "clipart", "photo-patches")
 
@@ -69,6 +70,8 @@ def load_dataset(
     >>> [len(part) for part in load_dataset("fashion-10k").split()]
     [10000, 2000]
     """
+    if color is not None:
+        require_flag("color", color)
     size = None if size is None else height_and_width(size)
     if source in BUNDLED:
         if Path(source).exists():

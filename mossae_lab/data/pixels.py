@@ -109,7 +109,8 @@ def fit(image: Image.Image, size: Size | None, color: bool | None) -> np.ndarray
 
 def allocate(n: int, size: Size, color: bool) -> np.ndarray:
     """Room for ``n`` images, if that is within the limit."""
-    shape = (n, *height_and_width(size), *[3] * color)
+    channels = (3,) if color else ()
+    shape = (n, *height_and_width(size), *channels)
     limits.check_set_bytes(math.prod(shape), "Ask for a smaller size, or use fewer images.")
     return np.zeros(shape, np.uint8)
 

@@ -129,7 +129,7 @@ class Exercise:
             return f"{what} is a `{type(got).__name__}`, but it should be a number or an array."
         if values.shape != want.shape:
             turned = values.ndim == 2 and self._agree(values.T, want)
-            advice = " It is the transpose of the right one." * turned
+            advice = " It is the transpose of the right one." if turned else ""
             return f"{what} has shape {values.shape}, but should have {want.shape}.{advice}"
         if not np.isfinite(values).all():
             return f"{what} holds NaN or infinity. Look for a division by zero, log(0) or overflow."
@@ -139,7 +139,7 @@ class Exercise:
             named["0.5"] = "is half the true one"
             return f"{what} {named.get(f'{factor:.3g}', f'is {factor:.3g} times the true one')}."
         worst = np.unravel_index(np.abs(values - want).argmax(), want.shape)
-        where = f" at index {[int(i) for i in worst]}" * bool(worst)
+        where = f" at index {[int(i) for i in worst]}" if worst else ""
         return f"{what} is {values[worst]:z.6g}{where} in a test, but should be {want[worst]:.6g}."
 
 

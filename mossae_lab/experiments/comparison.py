@@ -27,7 +27,7 @@ from mossae_lab.experiments.splits import (
 )
 from mossae_lab.folders import cache_folder
 from mossae_lab.models.labels import encode_labels
-from mossae_lab.models.parameters import require_flag
+from mossae_lab.parameters import require_flag
 from mossae_lab.progress import progress, quietly
 
 COLUMNS = [

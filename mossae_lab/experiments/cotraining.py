@@ -17,8 +17,8 @@ from mossae_lab.experiments.comparison import compare
 from mossae_lab.experiments.method import Method
 from mossae_lab.experiments.splits import Data, Rows, holdout
 from mossae_lab.experiments.views import Views
-from mossae_lab.models.cotraining import CoTrainingClassifier
-from mossae_lab.models.kernel_elm import KernelELM
+from mossae_lab.models.elm.kernel_elm import KernelELM
+from mossae_lab.models.semi_supervised.cotraining import CoTrainingClassifier
 from mossae_lab.progress import progress
 
 HEAD = KernelELM(C=100)

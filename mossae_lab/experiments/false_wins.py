@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mossae_lab.data.dataset import Dataset
-from mossae_lab.models.elm import ELMClassifier
+from mossae_lab.models.elm.elm import ELMClassifier
 from mossae_lab.progress import progress
 
 TWINS = ("ours", "rival")

@@ -12,15 +12,15 @@ from sklearn.base import clone
 from sklearn.datasets import load_wine
 from sklearn.preprocessing import StandardScaler
 
+from mossae_lab.baselines.transductive_svm import TransductiveSVM
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.experiments.comparison import compare
 from mossae_lab.experiments.method import Method
 from mossae_lab.experiments.splits import Data, as_rows
-from mossae_lab.models.color_texture import ColorTextureFeatures
-from mossae_lab.models.elm import ELMClassifier
-from mossae_lab.models.image_index import ImageIndex
-from mossae_lab.models.kernel_elm import KernelELM
-from mossae_lab.models.transductive_svm import TransductiveSVM
+from mossae_lab.models.elm.elm import ELMClassifier
+from mossae_lab.models.elm.kernel_elm import KernelELM
+from mossae_lab.models.images.color_texture import ColorTextureFeatures
+from mossae_lab.models.images.image_index import ImageIndex
 from mossae_lab.progress import progress
 
 TRAINING_SIZES = (1, 5, 10, 15, 20, 30, 40)

@@ -7,8 +7,8 @@ import numpy as np
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.splitting import places_in_class
 from mossae_lab.maths.queries import doubt, most_useful
-from mossae_lab.models.image_classifier import ImageClassifier
-from mossae_lab.models.tiled_kernels import gaussian_kernel
+from mossae_lab.models.elm.tiled_kernels import gaussian_kernel
+from mossae_lab.models.images.image_classifier import ImageClassifier
 
 CANDIDATES, LABELLED_COMPARED = 1000, 2000
 
@@ -21,7 +21,7 @@ def suggest(
     rows, labelled = order[~known[order]][:CANDIDATES], order[known[order]][:LABELLED_COMPARED]
     if not len(rows):
         return rows
-    # Twice the total variance is the mean squared distance, where the likeness falls to e⁻⁴.
+    # Twice the total variance is the mean squared distance, where the kernel falls to e⁻⁴.
     gamma = 2 / float(features[order[:CANDIDATES]].var(axis=0).sum() or 1)
     K = gaussian_kernel(features[rows], features[np.append(rows, labelled)], gamma)
     covered = K[:, len(rows) :].max(axis=1, initial=0)

@@ -16,14 +16,18 @@ from sklearn.manifold import LocallyLinearEmbedding
 from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC
 
+from mossae_lab.baselines.manifolds import (
+    DiffusionMap,
+    LandmarkIsomap,
+    StochasticProximityEmbedding,
+)
 from mossae_lab.experiments.method import Method
 from mossae_lab.experiments.splits import Data, holdout
-from mossae_lab.models.autoencoder import Autoencoder, SparseAutoencoder
 from mossae_lab.models.gradient_features import BagOfSIFTWords, HOGFeatures
-from mossae_lab.models.manifolds import DiffusionMap, LandmarkIsomap, StochasticProximityEmbedding
-from mossae_lab.models.mossae import MOSSAE
-from mossae_lab.models.parameters import seeded
-from mossae_lab.models.saesr import SAESR
+from mossae_lab.models.networks.autoencoder import Autoencoder, SparseAutoencoder
+from mossae_lab.models.networks.mossae import MOSSAE
+from mossae_lab.models.networks.saesr import SAESR
+from mossae_lab.parameters import seeded
 
 DIMENSIONS = (320, 80, 20)
 PENALTIES = (10, 1, 100)

@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
 
 from mossae_lab.experiments.splits import Rows
-from mossae_lab.models.parameters import require_flag
+from mossae_lab.parameters import require_flag
 
 Settings = dict[str, Any]
 Candidate = tuple[Settings, Settings]  # for the features, and for the classifier

@@ -15,8 +15,8 @@ from mossae_lab.experiments.claim import Claim, Experiment, load_sample
 from mossae_lab.experiments.cotraining import cotraining_lineup
 from mossae_lab.experiments.splits import holdout
 from mossae_lab.maths.kernels import matching_scale
-from mossae_lab.models.color_texture import ColorTextureFeatures
-from mossae_lab.models.kernel_elm import KernelELM
+from mossae_lab.models.elm.kernel_elm import KernelELM
+from mossae_lab.models.images.color_texture import ColorTextureFeatures
 
 UNTUNED = {"budget": 0}
 UNIT_SCALE = float(matching_scale(np.array(1.0)))  # the default, on data of variance 1

@@ -7,11 +7,11 @@ from sklearn.preprocessing import normalize
 
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.folders import bundled_folder
-from mossae_lab.models.autoencoder import SparseAutoencoder
-from mossae_lab.models.cnn import NETWORKS, CNNFeatures
-from mossae_lab.models.color_texture import ColorTextureFeatures
-from mossae_lab.models.embedding_cache import digests
 from mossae_lab.models.gradient_features import HOGFeatures
+from mossae_lab.models.images.cnn import NETWORKS, CNNFeatures
+from mossae_lab.models.images.color_texture import ColorTextureFeatures
+from mossae_lab.models.images.embedding_cache import digests
+from mossae_lab.models.networks.autoencoder import SparseAutoencoder
 
 STORED_FASHION = 1500  # the first images of fashion-10k; all of clipart is stored too
 NETWORK_NAMES = ("VGG", "Inception", "ResNet")

@@ -8,11 +8,11 @@ from sklearn.decomposition import PCA
 
 from mossae_lab.labs.controls import choice, slider
 from mossae_lab.labs.frame import Lab, remembered
-from mossae_lab.labs.live_model import LiveModelLab
-from mossae_lab.labs.panel import Pictures, Pointer
+from mossae_lab.labs.parts.live_model import LiveModelLab
+from mossae_lab.labs.parts.panel import Pictures, Pointer
 from mossae_lab.maths.losses import squared_error
-from mossae_lab.models.autoencoder import Autoencoder, EncoderDecoder
-from mossae_lab.models.stacked import StackedSparseAutoencoder
+from mossae_lab.models.networks.autoencoder import Autoencoder, EncoderDecoder
+from mossae_lab.models.networks.stacked import StackedSparseAutoencoder
 from mossae_lab.plots import charts, images
 
 RATES = (1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0)

@@ -13,8 +13,8 @@ from mossae_lab.experiments.false_wins import TWINS, best, leads, twin_attempts
 from mossae_lab.experiments.paper_claims import CLAIMS
 from mossae_lab.labs.controls import choice, slider, tick
 from mossae_lab.labs.frame import Lab, remembered
-from mossae_lab.labs.panel import Pictures, Pointer
-from mossae_lab.labs.scoring import LabelledLab
+from mossae_lab.labs.parts.panel import Pictures, Pointer
+from mossae_lab.labs.parts.scoring import LabelledLab
 from mossae_lab.plots import charts, verdicts
 from mossae_lab.plots.text import Html, note
 
@@ -40,9 +40,9 @@ HEADLINES = {
 
 class TrialLab(Lab):
     title = "Claims on trial"
-    panels = {"docket": "Click a claim to test it", "claim": "", "evidence": "The evidence"}
-    grid, columns, rows = "docket claim / docket evidence", "200px 1fr", "84px 1fr"
-    listens = {"docket": "click"}
+    panels = {"claim_list": "Click a claim to test it", "claim": "", "evidence": "The evidence"}
+    grid, columns, rows = "claim_list claim / claim_list evidence", "200px 1fr", "84px 1fr"
+    listens = {"claim_list": "click"}
     default_dataset = "digits"  # on this, each claim gets the bundled set that suits it
     presets = {
         "Two seeds": {"seeds": 2},
@@ -92,10 +92,10 @@ class TrialLab(Lab):
 
     def pictures(self, setting: tuple) -> Pictures:
         claim = CLAIMS[self.values.claim]
-        heard = {name: found for (name, s), found in self.findings.items() if s == setting}
-        docket = {HEADLINES[n]: heard[n].verdict if n in heard else "" for n in CLAIMS}
-        pictures = {"docket": verdicts.docket(docket, HEADLINES[claim.name])}
-        if (found := heard.get(claim.name)) is None:
+        tested = {name: found for (name, s), found in self.findings.items() if s == setting}
+        claim_list = {HEADLINES[n]: tested[n].verdict if n in tested else "" for n in CLAIMS}
+        pictures = {"claim_list": verdicts.claim_list(claim_list, HEADLINES[claim.name])}
+        if (found := tested.get(claim.name)) is None:
             words = note(claim.statement, claim.experiment.name)
             return pictures | {"claim": ("On trial…", words), "evidence": "Gathering evidence…"}
         words = Html(
@@ -115,7 +115,7 @@ class TrialLab(Lab):
         given = ", ".join(f"{name}={value!r}" for name, value in self.arguments().items())
         return (
             "import mossae_lab.experiments.paper_claims as papers\n\n"
-            f"print(papers.CLAIMS[{self.values.claim!r}].test({given}))\n"
+            f"finding = papers.CLAIMS[{self.values.claim!r}].test({given})\nprint(finding)\n"
         )
 
 
@@ -193,5 +193,6 @@ class FalseWinLab(LabelledLab):
             "from mossae_lab.experiments.false_wins import best, leads, twin_attempts\n\n"
             f"attempts = twin_attempts(train[train.y >= 0], {sizes}, {seeds})\n"
             f"rules = {self.rules()}\n"
-            "print(leads(pd.concat([best(attempts, twin, *rules[twin]) for twin in rules])))\n"
+            "results = pd.concat([best(attempts, twin, *rules[twin]) for twin in rules])\n"
+            "print(leads(results))\n"
         )

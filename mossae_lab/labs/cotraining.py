@@ -7,8 +7,8 @@ from mossae_lab.experiments import cotraining, views
 from mossae_lab.experiments.splits import Rows, as_rows, holdout, keep_labels
 from mossae_lab.labs.controls import choice, slider
 from mossae_lab.labs.frame import Lab, remembered
-from mossae_lab.labs.panel import Pictures
-from mossae_lab.models.cotraining import CoTrainingClassifier
+from mossae_lab.labs.parts.panel import Pictures
+from mossae_lab.models.semi_supervised.cotraining import CoTrainingClassifier
 from mossae_lab.plots.pseudo_labels import accuracy_by_round, class_counts, class_sheet
 
 RULES = {"balanced rule": "balanced", "paper's rule": "paper", "self-training": "self"}
@@ -99,7 +99,7 @@ class CoTrainingLab(Lab):
     def status(self) -> str:
         if not self.is_labelled:
             return ""
-        where = " (stored)" * (self.uses_networks() and self.is_stored)
+        where = " (stored)" if self.uses_networks() and self.is_stored else ""
         names = ", ".join(self.described(self.uses_networks()).names)
         return f"Views: {names}{where} · an orange corner marks a wrong label"
 

@@ -12,9 +12,9 @@ from IPython import get_ipython
 
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.loading import BUNDLED
-from mossae_lab.labs.engine import Engine
-from mossae_lab.labs.panel import Panel, Pictures, Pointer
-from mossae_lab.labs.view import View
+from mossae_lab.labs.parts.engine import Engine
+from mossae_lab.labs.parts.panel import Panel, Pictures, Pointer
+from mossae_lab.labs.parts.view import View
 
 REMEMBERED = 16  # results of each method
 
@@ -26,10 +26,10 @@ def remembered(method: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(method)
     def recall(lab: "Lab", *arguments: Any) -> Any:
-        memory = lab.engine.memory
-        if method not in memory:
-            memory[method] = lru_cache(REMEMBERED)(partial(method, lab))
-        return memory[method](*arguments)
+        cache = lab.engine.cache
+        if method not in cache:
+            cache[method] = lru_cache(REMEMBERED)(partial(method, lab))
+        return cache[method](*arguments)
 
     return recall
 
@@ -146,7 +146,7 @@ class Lab:
         return self.wait()
 
     def advance(self, steps: int = 1) -> Self:
-        self.engine.submit(self.engine.owe, steps)
+        self.engine.submit(self.engine.queue_steps, steps)
         return self.wait()
 
     def click(self, panel: str, x: float = 0.0, y: float = 0.0, index: Any = None) -> Self:
@@ -155,7 +155,7 @@ class Lab:
 
     def wait(self) -> Self:
         """Block until the lab has answered every event so far."""
-        self.engine.worker.wait(lambda: self.playing and not self.engine.owed)
+        self.engine.worker.wait(lambda: self.playing and not self.engine.pending_steps)
         if self.error:
             raise self.error
         return self
@@ -169,7 +169,7 @@ class Lab:
         self.engine.submit(self.engine.resume)
 
     def pause(self) -> None:
-        self.playing, self.engine.owed = False, 0
+        self.playing, self.engine.pending_steps = False, 0
         self.view.show_playing(False)
 
     def reset(self) -> None:
@@ -196,7 +196,7 @@ class Lab:
             f"data = {load}\ntrain, test = data.split(seed={self.seed})\n"
             f"train = train.sample({self.n_train}, seed={self.seed})\n"
         )
-        return f"import mossae_lab as ml\n\n{data * bool(self.datasets)}{self.code()}"
+        return f"import mossae_lab as ml\n\n{data if self.datasets else ''}{self.code()}"
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
         return self.view._repr_mimebundle_() | {"text/plain": repr(self)}
@@ -227,14 +227,14 @@ class Lab:
 
     def on_point(self, panel: str, pointer: Pointer) -> None:
         replaces = "" if pointer.clicked else "hover"
-        self.engine.submit(self.engine.answer, panel, pointer, replaces=replaces)
+        self.engine.submit(self.engine.point, panel, pointer, replaces=replaces)
 
     def _refresh(self) -> None:
         self.engine.submit(self.engine.refresh, replaces="refresh")
 
     def _step(self) -> None:
         self.pause()
-        self.engine.submit(self.engine.owe, self.steps_per_frame)
+        self.engine.submit(self.engine.queue_steps, self.steps_per_frame)
 
     def _apply(self, preset: str) -> None:
         """Controls that the preset leaves out go back to their defaults. The reader's data stays,

@@ -13,9 +13,9 @@ from mossae_lab.experiments.lineups import Capped, reductions
 from mossae_lab.experiments.method import Method, configured
 from mossae_lab.labs.controls import slider, tick
 from mossae_lab.labs.frame import remembered
-from mossae_lab.labs.panel import Pictures, Pointer
-from mossae_lab.labs.scoring import LabelledLab, RaceLab
-from mossae_lab.models.mossae import MOSSAE
+from mossae_lab.labs.parts.panel import Pictures, Pointer
+from mossae_lab.labs.parts.scoring import LabelledLab, RaceLab
+from mossae_lab.models.networks.mossae import MOSSAE
 from mossae_lab.plots import charts, comparisons, images
 
 LAYERS = ("layer1", "layer2", "layer3")

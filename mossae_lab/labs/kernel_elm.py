@@ -9,9 +9,9 @@ from sklearn.datasets import make_circles, make_moons
 
 from mossae_lab.labs.controls import choice, slider
 from mossae_lab.labs.frame import Lab, remembered
-from mossae_lab.labs.panel import Pictures, Pointer
-from mossae_lab.models.elm import ELMClassifier
-from mossae_lab.models.kernel_elm import KernelELM
+from mossae_lab.labs.parts.panel import Pictures, Pointer
+from mossae_lab.models.elm.elm import ELMClassifier
+from mossae_lab.models.elm.kernel_elm import KernelELM
 from mossae_lab.plots import charts, images
 from mossae_lab.plots.kernels import accuracy_grid, plane, regions
 from mossae_lab.progress import progress

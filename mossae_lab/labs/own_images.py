@@ -16,10 +16,10 @@ from mossae_lab.data.readers.tables import write_table
 from mossae_lab.experiments.labelling import fair_results, random_order, suggest, with_few_labels
 from mossae_lab.labs.controls import choice, slider
 from mossae_lab.labs.frame import Lab
-from mossae_lab.labs.panel import Picture, Pictures, Pointer
+from mossae_lab.labs.parts.panel import Picture, Pictures, Pointer
 from mossae_lab.maths.queries import wilson_interval
-from mossae_lab.models.image_classifier import ImageClassifier
-from mossae_lab.models.storage import save
+from mossae_lab.models.images.image_classifier import ImageClassifier
+from mossae_lab.models.storage.files import save
 from mossae_lab.plots import images
 from mossae_lab.plots.text import note
 
@@ -89,7 +89,9 @@ class LabellingLab(Lab):
             self.brush.options = ()
         self.given = with_few_labels(self.pool, self.labels_given(), self.seed)
         self.learn()
-        self.offer(*self.labelled.class_names, *self.pool.class_names * (self.labels_given() != 0))
+        self.offer(*self.labelled.class_names)
+        if self.labels_given() != 0:
+            self.offer(*self.pool.class_names)
 
     def labels_given(self) -> int | None:
         """For each class; ``None`` is all."""
@@ -132,7 +134,7 @@ class LabellingLab(Lab):
             guesses = zip(model.loo_rows_[mixed], model.loo_predictions_[mixed], strict=True)
             labels = self.labelled.labels
             self.wrong = {row: guess for row, guess in guesses if guess != labels[row]}
-            self.verdict = self.judge()
+            self.verdict = self.accuracy_note()
 
     def save(self) -> None:
         """Under the first number that is free, so that nothing saved earlier is lost."""
@@ -211,7 +213,7 @@ class LabellingLab(Lab):
             marks.append(mark)
         return images.gallery(self.given[rows].within(96).images, captions, columns, marks=marks)
 
-    def judge(self) -> Picture:
+    def accuracy_note(self) -> Picture:
         assert self.P is not None and self.pool is not None
         fair, n = fair_results(self.model, self.learned), len(self.model.loo_rows_)
         lines = ["For a fair estimate, show “At random” and label every image on the page."]
@@ -230,13 +232,14 @@ class LabellingLab(Lab):
             lines.append(f"By this practice set's hidden labels, {right[hidden].mean():.0%} right.")
         counts = np.bincount(self.learned.y[self.learned.y >= 0])
         fewest = self.learned.class_names[counts.argmin()]
-        warning = " With so few, leaving one out costs accuracy." * int(np.median(counts) < 10)
+        warning = " With so few, leaving one out costs accuracy." if np.median(counts) < 10 else ""
         return note(*lines, f"Fewest labels: “{fewest}”, with {counts.min()}.{warning}")
 
     def status(self) -> str:
         changed = np.sum(self.labelled.labels != self.learned.labels)
         parts = [f"{np.sum(self.labelled.y >= 0):,} of {len(self.labelled):,} images labelled"]
-        parts += [f"{changed} changed since Train, and saved"] * bool(changed)
+        if changed:
+            parts.append(f"{changed} changed since Train, and saved")
         if lost := self.book.lost(self.data):
             parts.append(f"{len(lost):,} of your labels have lost their image, such as {lost[0]}")
         return " · ".join(filter(None, [self.news, *parts]))

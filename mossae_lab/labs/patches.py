@@ -8,9 +8,9 @@ import numpy as np
 
 from mossae_lab.labs.controls import choice, slider, tick
 from mossae_lab.labs.frame import Lab, remembered
-from mossae_lab.labs.panel import Pictures, Pointer
-from mossae_lab.models.kernel_elm import KernelELM
-from mossae_lab.models.patch_autoencoder import PatchAutoencoder
+from mossae_lab.labs.parts.panel import Pictures, Pointer
+from mossae_lab.models.elm.kernel_elm import KernelELM
+from mossae_lab.models.networks.patch_autoencoder import PatchAutoencoder
 from mossae_lab.plots import charts, images
 from mossae_lab.plots.patches import favourites, heat, outlined
 from mossae_lab.plots.text import Html

@@ -13,11 +13,11 @@ from mossae_lab.data.images import read_image
 from mossae_lab.experiments.kernel_paper import FIVE_CLASSIFIERS, TRAINING_SIZES, five_classifiers
 from mossae_lab.labs.controls import choice, slider
 from mossae_lab.labs.frame import Lab, remembered
-from mossae_lab.labs.panel import Picture, Pictures, Pointer
-from mossae_lab.labs.upload import Upload
+from mossae_lab.labs.parts.panel import Picture, Pictures, Pointer
+from mossae_lab.labs.parts.upload import Upload
 from mossae_lab.maths.retrieval import average_precision, precision_at, recall_at
-from mossae_lab.models.color_texture import BLOCKS, SIDE, ColorTextureFeatures
-from mossae_lab.models.image_index import Hits, ImageIndex
+from mossae_lab.models.images.color_texture import BLOCKS, SIDE, ColorTextureFeatures
+from mossae_lab.models.images.image_index import Hits, ImageIndex
 from mossae_lab.plots import charts, images
 from mossae_lab.plots.text import table
 
@@ -143,10 +143,11 @@ class SearchLab(PhotoLab):
 
     def code(self) -> str:
         v = self.values
+        add_test = ".add(test)" if self.test else ""
         query = repr(self.name) if self.is_upload else f"data[data.names.index({self.name!r})]"
         return (
             f"{self.test_as_code()}index = ml.ImageIndex(ml.{ColorTextureFeatures(v.blocks)!r})\n"
-            f"index.fit(train, add={self.searches_everything()}){'.add(test)' * bool(self.test)}\n"
+            f"index.fit(train, add={self.searches_everything()}){add_test}\n"
             f"hits = index.search({query}, k={v.k + (not self.is_upload)}, by={self.by!r})\n"
         )
 

@@ -13,12 +13,12 @@ from mossae_lab.experiments.lineups import feature_learners
 from mossae_lab.experiments.method import Method
 from mossae_lab.labs.controls import slider, tick
 from mossae_lab.labs.frame import remembered
-from mossae_lab.labs.live_model import Steering
-from mossae_lab.labs.panel import Pictures, Pointer
-from mossae_lab.labs.scoring import LabelledLab, RaceLab
-from mossae_lab.models.saesr import SAESR
-from mossae_lab.models.softmax import SoftmaxRegression
-from mossae_lab.models.training import Step
+from mossae_lab.labs.parts.live_model import Steering
+from mossae_lab.labs.parts.panel import Pictures, Pointer
+from mossae_lab.labs.parts.scoring import LabelledLab, RaceLab
+from mossae_lab.models.networks.saesr import SAESR
+from mossae_lab.models.networks.softmax import SoftmaxRegression
+from mossae_lab.models.networks.training import Step
 from mossae_lab.plots import charts, comparisons, images
 
 DECAYS = (0.0, 1e-4, 1e-3, 0.01, 0.1, 1.0)

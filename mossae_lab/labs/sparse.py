@@ -6,11 +6,11 @@ import ipywidgets as w
 import numpy as np
 
 from mossae_lab.labs.controls import choice, slider
-from mossae_lab.labs.live_model import LiveModelLab
-from mossae_lab.labs.panel import Pictures
+from mossae_lab.labs.parts.live_model import LiveModelLab
+from mossae_lab.labs.parts.panel import Pictures
 from mossae_lab.maths.losses import sparsity_penalty, squared_error, weight_penalty
 from mossae_lab.maths.whitening import whiten_patches
-from mossae_lab.models.autoencoder import SparseAutoencoder
+from mossae_lab.models.networks.autoencoder import SparseAutoencoder
 from mossae_lab.plots import charts
 
 RHO = (0.005, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)

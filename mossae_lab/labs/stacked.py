@@ -8,10 +8,10 @@ import numpy as np
 
 from mossae_lab.labs.controls import choice, slider
 from mossae_lab.labs.frame import Lab, remembered
-from mossae_lab.labs.panel import Pictures, Pointer
-from mossae_lab.models.stacked import StackedSparseAutoencoder
-from mossae_lab.models.stacked_classifier import StackedAutoencoderClassifier
-from mossae_lab.models.training import Step
+from mossae_lab.labs.parts.panel import Pictures, Pointer
+from mossae_lab.models.networks.stacked import StackedSparseAutoencoder
+from mossae_lab.models.networks.stacked_classifier import StackedAutoencoderClassifier
+from mossae_lab.models.networks.training import Step
 from mossae_lab.plots import charts, images
 
 SHAPES = {"100, 49, 25": (100, 49, 25), "64, 25, 9": (64, 25, 9), "49, 16, 4": (49, 16, 4)}
@@ -185,8 +185,9 @@ class LabelsLab(Lab):
             f"stack = ml.{self.stack(v.pool, v.noise)!r}\n"
             f"stack.fit(train.sample({v.pool}, seed={self.seed}).X)\n"
             f"model = ml.{self.classifier(v.noise)!r}\n"
-            f"for k in {self.per_class}:\n"
+            f"accuracy = {{}}\nfor k in {self.per_class}:\n"
             f"    few = train.split(per_class=k, seed={v.draw_number})[0]\n"
-            "    for start in (stack, None):\n"
-            "        print(k, model.fit(few.X, few.y, stack=start).score(test.X, test.y))\n"
+            "    fits = (model.fit(few.X, few.y, stack=start) for start in (stack, None))\n"
+            "    accuracy[k] = [fit.score(test.X, test.y) for fit in fits]\n"
+            "print(accuracy)\n"
         )

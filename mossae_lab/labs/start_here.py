@@ -6,10 +6,10 @@ import numpy as np
 from mossae_lab.data.drawing import drawing_to_image
 from mossae_lab.labs.controls import slider, tick
 from mossae_lab.labs.frame import Lab, remembered
-from mossae_lab.labs.pad import Pad
-from mossae_lab.labs.panel import Pictures
-from mossae_lab.models.autoencoder import SparseAutoencoder
-from mossae_lab.models.stacked_classifier import StackedAutoencoderClassifier
+from mossae_lab.labs.parts.pad import Pad
+from mossae_lab.labs.parts.panel import Pictures
+from mossae_lab.models.networks.autoencoder import SparseAutoencoder
+from mossae_lab.models.networks.stacked_classifier import StackedAutoencoderClassifier
 from mossae_lab.plots import charts, images
 
 

@@ -125,6 +125,6 @@ def equal_classes(belief: np.ndarray) -> np.ndarray:
 
 
 def trust(n_pseudo_labels: int, n_labelled: int) -> float:
-    """τ, the say of the newest classifiers against those that saw only true labels."""
+    """τ, the weight of the newest classifiers against those that saw only true labels."""
     # Under three pseudo-labels for each true one, their errors undo about as much as they add.
     return max(n_pseudo_labels - 3 * n_labelled, 0) / (n_pseudo_labels + 8 * n_labelled)

@@ -15,7 +15,7 @@ def doubt(P: np.ndarray) -> np.ndarray:
 def most_useful(K: np.ndarray, covered: np.ndarray, u: np.ndarray, count: int) -> list[int]:
     """The rows, best first, that stand for most of what is doubtful and has no label near it.
 
-    K (n, n) holds likenesses from 0 to 1, ``covered`` (n,) each row's likeness to the nearest
+    K (n, n) holds similarities from 0 to 1, ``covered`` (n,) each row's similarity to the nearest
     labelled image, and u (n,) each row's doubt.
     """
     chosen: list[int] = []

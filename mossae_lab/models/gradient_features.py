@@ -13,9 +13,9 @@ from sklearn.utils.validation import check_is_fitted
 from mossae_lab.data.pixels import resize_all
 from mossae_lab.maths.manifolds import squared_distances
 from mossae_lab.maths.sift import dense_sift, unit_length
-from mossae_lab.maths.tiles import slices
-from mossae_lab.models.image_input import image_array
-from mossae_lab.models.parameters import require, require_count, require_flag, seeded
+from mossae_lab.models.images.image_input import image_array
+from mossae_lab.parallel import slices
+from mossae_lab.parameters import require, require_count, require_flag, seeded
 from mossae_lab.progress import progress
 
 LARGEST_DENSE = 128  # pixels on the shorter side, up to which keypoints are too few

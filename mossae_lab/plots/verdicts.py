@@ -19,11 +19,12 @@ INKS = {HOLDS: BLUE, UNCLEAR: GREY, CONTRADICTED: RED, UNTESTED: GREY}
 
 def badge(verdict: str, in_full: bool = True) -> str:
     """Markup for a verdict, told by its sign as well as its colour."""
-    look, words = f"color:{INKS[verdict]};white-space:nowrap", f" {verdict}" * in_full
+    look = f"color:{INKS[verdict]};white-space:nowrap"
+    words = f" {verdict}" if in_full else ""
     return f'<b style="{look}" title="{verdict}">{SIGNS[verdict]}{words}</b>'
 
 
-def docket(verdicts: Mapping[str, str], chosen: str) -> Html:
+def claim_list(verdicts: Mapping[str, str], chosen: str) -> Html:
     """A line to click for each claim's name, with its verdict if it has one."""
     look = (
         "display:flex;justify-content:space-between;width:100%;padding:4px;border:0;"

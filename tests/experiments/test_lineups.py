@@ -8,7 +8,7 @@ from mossae_lab.experiments import lineups
 
 @pytest.mark.parametrize("lineup", [lineups.reductions, lineups.feature_learners])
 def test_every_method_has_nine_settings_and_works_on_a_tiny_set(lineup, monkeypatch):
-    monkeypatch.setattr("mossae_lab.models.training.MIN_STEPS", 40)
+    monkeypatch.setattr("mossae_lab.models.networks.training.MIN_STEPS", 40)
     data = {"digits": ml.load_dataset("digits").sample(80)}
     table = ml.compare(lineup(), data, [0], split=lineups.benchmark_split, cache=False)
     assert table.error.tolist() == [""] * len(table)

@@ -11,7 +11,7 @@ from mossae_lab.experiments.views import network_views
 
 @pytest.mark.parametrize("claim", CLAIMS.values(), ids=CLAIMS)
 def test_each_claim_is_fair_and_reaches_a_verdict(claim, monkeypatch):
-    monkeypatch.setattr("mossae_lab.models.training.MIN_STEPS", 20)
+    monkeypatch.setattr("mossae_lab.models.networks.training.MIN_STEPS", 20)
     claim.check_budget(12)
     found = claim.test(seeds=[0, 1], n_images=100, budget=0)
     assert not found.failures

@@ -3,7 +3,7 @@ import pytest
 
 import mossae_lab as ml
 from mossae_lab.experiments.views import STORED_FASHION, course_views, network_views, stored_rows
-from mossae_lab.models.cnn import NETWORKS
+from mossae_lab.models.images.cnn import NETWORKS
 
 
 @pytest.fixture(scope="module")

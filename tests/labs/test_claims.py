@@ -20,7 +20,7 @@ def test_few_images_shelter_a_claim():
         return lab.found.evidence.set_index("rival").loc[rival]
 
     with closing(TrialLab(n_train=1000)) as lab:
-        assert lab.screens["docket"].content.count("<b ") == 3
+        assert lab.screens["claim_list"].content.count("<b ") == 3
         pca, lda = interval("PCA"), interval("LDA")
         assert lda.verdict == "holds" and -0.02 < pca.low < 0 < pca.high < 0.02
         lab.apply("Few images")
@@ -29,5 +29,6 @@ def test_few_images_shelter_a_claim():
         assert lab.apply("Few labels of few").found.verdict == "no clear difference"
         assert lab.apply("Few labels of many").found.verdict == "contradicted"
         assert (
-            lab.click("docket", index=list(CLAIMS).index("kelm-far")).found.claim.name == "kelm-far"
+            lab.click("claim_list", index=list(CLAIMS).index("kelm-far")).found.claim.name
+            == "kelm-far"
         )

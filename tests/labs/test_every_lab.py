@@ -2,12 +2,15 @@
 
 import importlib
 import pkgutil
+from types import SimpleNamespace
 
 import ipywidgets as w
+import numpy as np
 import pytest
 
 import mossae_lab.labs
 from mossae_lab.labs.frame import Lab
+from tests.labs.results import RESULTS
 
 
 def _labs():
@@ -22,7 +25,7 @@ def _labs():
 def opened(request, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(tmp_path_factory.mktemp("lab"))
-        patch.setattr("mossae_lab.models.training.MIN_STEPS", 20)
+        patch.setattr("mossae_lab.models.networks.training.MIN_STEPS", 20)
         patch.setattr(request.param, "opening_steps", min(request.param.opening_steps, 20))
         lab = request.param(n_train=200)
         yield lab
@@ -78,16 +81,22 @@ def test_every_preset(opened):
 def test_clicks_step_and_reset(opened):
     for panel in opened.listens:
         opened.click(panel, 0.5, 0.5, index=0)
-    for button in (opened.view.reset, opened.view.step):
-        button.click()
-        opened.wait()
-    assert opened.steps_taken in (0, opened.steps_per_frame)
+    opened.view.reset.click()
+    assert opened.wait().steps_taken == 0
+    if type(opened).training is not Lab.training:
+        before = _pictures(opened), opened.view.status.value
+        opened.view.step.click()
+        assert opened.wait().steps_taken == opened.steps_per_frame
+        assert (_pictures(opened), opened.view.status.value) != before
 
 
-def test_show_as_code_runs(opened):
+def test_show_as_code_gives_what_the_lab_shows(opened):
     opened.view.show_code.value = True
     assert "import mossae_lab" in opened.wait().view.code.value
-    exec(opened.as_code(), {})
+    exec(opened.as_code(), names := {})
+    from_code, from_lab = RESULTS[type(opened).__name__](SimpleNamespace(**names), opened)
+    assert np.size(from_lab) > 0
+    np.testing.assert_allclose(from_code, from_lab, rtol=1e-3, atol=1e-5)
 
 
 def test_the_picker_swaps_the_data(opened):

@@ -5,7 +5,7 @@ from PIL import Image
 
 import mossae_lab as ml
 from mossae_lab.labs.own_images import LabellingLab
-from mossae_lab.labs.panel import Pointer
+from mossae_lab.labs.parts.panel import Pointer
 
 
 @pytest.fixture

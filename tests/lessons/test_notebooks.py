@@ -13,6 +13,7 @@ from mossae_lab.cli import main
 from mossae_lab.course import lessons
 from tests.lessons.browser import write_notebook
 
+CHECKED = "The statements of this lesson hold."
 each_lesson = pytest.mark.parametrize("lesson", lessons(), ids=lambda path: path.stem)
 
 
@@ -44,6 +45,15 @@ def test_has_the_parts_of_a_lesson(lesson):
     names = [path.name for path in lessons()]
     links = re.findall(r"\]\((\w+\.ipynb)\)", text)
     assert set(names[names.index(lesson.name) + 1 :][:1]) <= set(links) <= set(names)
+
+
+@each_lesson
+def test_the_last_cell_cannot_switch_its_checks_off_unseen(lesson):
+    """It says so after its last assert, and nbval compares what it says."""
+    last = [cell for cell in nbformat.read(lesson, 4).cells if cell.cell_type == "code"][-1]
+    assert "assert " in last.source
+    assert last.source.endswith(f'\n    print("{CHECKED}")')
+    assert last.outputs[-1].text == f"{CHECKED}\n"
 
 
 @pytest.fixture(scope="module")

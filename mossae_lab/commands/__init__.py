@@ -1,0 +1,1 @@
+"""The subcommands of ``mossae-lab``, a module each. ``cli.py`` lists them."""

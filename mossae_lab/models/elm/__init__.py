@@ -1,0 +1,1 @@
+"""Extreme learning machines: the plain one, the kernel one, their solvers and leave-one-out."""

@@ -1,0 +1,1 @@
+"""Models of whole images: features, pretrained networks, the classifier and the search index."""

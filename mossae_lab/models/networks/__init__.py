@@ -1,0 +1,1 @@
+"""Networks trained by gradient descent: autoencoders, stacks, MOSSAE, SAESR, softmax, patches."""

@@ -1,0 +1,181 @@
+"""The one training loop, a generator: ``fit`` drains it, and a lab's Play button steps it."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import chain, groupby, islice
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+
+from mossae_lab.maths.conditioning import centre_gradient, uncentre_step
+from mossae_lab.maths.losses import Loss, Misfit, objective, squared_error
+from mossae_lab.maths.network import Network, forward
+from mossae_lab.maths.noise import mask_inputs
+from mossae_lab.maths.optimisers import adam_step, lbfgs, rate_factor, sgd_step
+from mossae_lab.models.networks.stages import Stage, checked
+from mossae_lab.progress import progress
+
+MIN_STEPS = 400  # with epochs=None, a small set gets more epochs until it has had this many steps
+
+
+class DivergenceError(ValueError):
+    """The learning rate made the loss grow."""
+
+
+class Step(NamedTuple):
+    """Step ``number`` of at most ``total`` in a ``stage`` of training, and its batch's loss."""
+
+    stage: str
+    number: int
+    total: int
+    epoch: float
+    loss: Loss
+
+
+def default_rate(X: np.ndarray, solver: str) -> float:
+    """A learning rate that moves a unit's weighted sum by a like amount on any data."""
+    sample = X[:: max(1, len(X) // 500)]
+    deviation = np.abs(sample - sample.mean(axis=0))
+    if solver == "sgd":
+        return 1 / max(float(np.square(deviation).sum(axis=1).mean()), 2.0)
+    return 1 / max(float(deviation.sum(axis=1).mean()), 50.0)
+
+
+def descend(
+    net: Network,
+    X: np.ndarray,
+    stage: Callable[[], Stage],
+    rng: np.random.Generator,
+    curve: list[float],
+    *,
+    target: np.ndarray | None = None,
+    misfit: Misfit = squared_error,
+    curvature: np.ndarray | None = None,
+) -> Iterator[Step]:
+    """Train ``net`` in place to map ``X`` to ``target`` (by default, to ``X`` itself).
+
+    ``stage()`` is read again at every step, so penalties, noise and rate can change on the way.
+    ``curve`` gets each epoch's mean loss. ``curvature`` is the first layer's
+    ``inverse_curvature``, for L-BFGS.
+    """
+    means = [X.mean(axis=0, dtype=float).astype(X.dtype)]
+    means += [a.mean(axis=0) for a in forward(net, X[:: max(1, len(X) // 200)])[1:-1]]
+    problem = _Optimisation(net, X, X if target is None else target, misfit, means, rng)
+    plan = checked(stage())
+    if plan.solver == "lbfgs":
+        batches, total = 1, plan.epochs or MIN_STEPS
+        losses = problem.full_batch(stage, curvature)
+    else:
+        batches = math.ceil(len(X) / plan.batch_size)
+        total = batches * (plan.epochs or max(plan.default_epochs, math.ceil(MIN_STEPS / batches)))
+        rate = plan.rate_scale * default_rate(X, plan.solver)
+        losses = problem.mini_batches(stage, batches, total, rate)
+    epoch_loss = 0.0
+    for number, loss in enumerate(islice(losses, total), 1):
+        epoch_loss += loss.total / batches
+        if number % batches == 0:
+            curve.append(epoch_loss)
+            epoch_loss = 0.0
+        yield Step(plan.name, number, total, number / batches, loss)
+
+
+@dataclass
+class _Optimisation:
+    net: Network
+    X: np.ndarray
+    target: np.ndarray
+    misfit: Misfit
+    means: list[np.ndarray]  # of each layer's input
+    rng: np.random.Generator
+
+    def mini_batches(
+        self, stage: Callable[[], Stage], batches: int, total: int, default: float
+    ) -> Iterator[Loss]:
+        net, means = self.net, self.means
+        m, v = np.zeros_like(net.theta), np.zeros_like(net.theta)
+        epochs = (np.array_split(self.rng.permutation(len(self.X)), batches) for _ in range(total))
+        now = stage()
+        for t, rows in enumerate(chain.from_iterable(epochs), 1):
+            if (latest := stage()) != now:
+                now = checked(latest)
+            rate = float(now.learning_rate or default)
+            eta = rate * rate_factor(t, total, now.anneal)
+            x = self.X[rows]
+            target = x if self.target is self.X else self.target[rows]
+            if now.noise:
+                x = mask_inputs(x, means[0], now.noise, self.rng)
+            with np.errstate(over="ignore", invalid="ignore"):  # divergence is reported below
+                loss, gradient, a = objective(net, x, target, self.misfit, *now.penalties)
+                if t == 1:
+                    first = recent = max(loss.total, 1.0)
+                recent += 0.2 * (loss.total - recent)
+                if not loss.total < 1000 * first or (t == total and recent > 2 * first):
+                    raise DivergenceError(
+                        f"Training diverged with learning_rate={rate:g}: the loss rose to "
+                        f"{loss.total:.3g} by step {t}. Try a rate ten times smaller."
+                    )
+                for mean, activation in zip(means[1:], a[1:-1], strict=True):
+                    mean += 0.2 * (activation.mean(axis=0) - mean)
+                centre_gradient(gradient, means)
+                g = gradient.theta
+                step = sgd_step(g, m, eta) if now.solver == "sgd" else adam_step(g, m, v, t, eta)
+                uncentre_step(net.like(step), means)
+                net.theta -= step
+            if t % 100 == 0:  # unused weights decay into denormal numbers, which are very slow
+                for vector, tiny in ((net.theta, 1e-12), (m, 1e-15), (v, 1e-30)):
+                    vector *= np.abs(vector) > tiny
+            yield loss
+
+    def full_batch(
+        self, stage: Callable[[], Stage], curvature: np.ndarray | None
+    ) -> Iterator[Loss]:
+        def precondition(g: np.ndarray) -> np.ndarray:
+            step = self.net.like(g.copy())
+            centre_gradient(step, self.means)
+            if curvature is not None:
+                W = step.W[0]
+                W[:] = curvature @ W if curvature.ndim == 2 else curvature[:, None] * W
+            uncentre_step(step, self.means)
+            return step.theta
+
+        def evaluate() -> tuple[float, np.ndarray, Loss]:
+            loss, gradient, _ = objective(self.net, x, self.target, self.misfit, *now.penalties)
+            return loss.total, gradient.theta, loss
+
+        while True:  # changed settings are a new objective, so the search starts afresh
+            now = checked(stage())
+            # A line search needs the same objective at each try, so the noise is drawn once.
+            x = mask_inputs(self.X, self.means[0], now.noise, self.rng) if now.noise else self.X
+            for loss in lbfgs(evaluate, self.net.theta, precondition, now.tol):
+                yield loss
+                if stage() != now:
+                    break
+            else:
+                return
+
+
+class StepwiseEstimator(BaseEstimator):
+    """An estimator whose training can be watched, steered and stopped through ``fit_steps``."""
+
+    def stages(self, n_rows: int) -> list[Stage]:
+        """The stages of training on this many rows, in order, as the parameters now stand."""
+        raise NotImplementedError
+
+    def fit_steps(self, X: ArrayLike, y: ArrayLike | None = None) -> Iterator[Step]:
+        """Train one step at a time. Between steps, the model can be used as if it were fitted."""
+        raise NotImplementedError
+
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None, **more: Any) -> Self:
+        """Run ``fit_steps`` to the end, with a progress bar if that takes a while."""
+        stages = groupby(self.fit_steps(X, y, **more), lambda step: (step.stage, step.total))
+        for (stage, total), steps in stages:
+            for _ in progress(steps, stage, total):
+                pass
+        return self
+
+    def _stage(self, index: int, n_rows: int) -> Callable[[], Stage]:
+        """One of ``stages``, for ``descend``, which follows ``set_params`` between steps."""
+        return lambda: self.stages(n_rows)[index]

@@ -1,0 +1,1 @@
+"""Learning from pseudo-labels: one loop, for co-training and for self-training."""
