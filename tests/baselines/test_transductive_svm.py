@@ -12,11 +12,7 @@ from mossae_lab.baselines.transductive_svm import _swap
 @parametrize_with_checks([TransductiveSVM()])
 def test_scikit_learn_conventions(estimator, check, monkeypatch):
     monkeypatch.setenv("SCIPY_ARRAY_API", "1")
-    if check.func.__name__ == "check_classifiers_classes":
-        with pytest.raises(ValueError, match="one class"):  # it uses -1 as a label
-            check(estimator)
-    else:
-        check(estimator)
+    check(estimator)
 
 
 def test_with_every_label_it_is_an_svm():

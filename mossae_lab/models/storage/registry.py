@@ -39,7 +39,9 @@ OURS = {
     "SAESR": "models.networks.saesr:SAESR",
     "SoftmaxRegression": "models.networks.softmax:SoftmaxRegression",
     "StackedSparseAutoencoder": "models.networks.stacked:StackedSparseAutoencoder",
-    "StackedAutoencoderClassifier": "models.networks.stacked_classifier:StackedAutoencoderClassifier",
+    "StackedAutoencoderClassifier": (
+        "models.networks.stacked_classifier:StackedAutoencoderClassifier"
+    ),
     "CoTrainingClassifier": "models.semi_supervised.cotraining:CoTrainingClassifier",
     "KernelExpansion": "models.semi_supervised.retraining:KernelExpansion",
 }
