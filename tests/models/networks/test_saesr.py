@@ -12,7 +12,6 @@ TRAIN, TEST = ml.load_dataset("digits").sample(600).split()
 
 @parametrize_with_checks(
     [ml.SAESR(16, epochs=20)],
-    expected_failed_checks=lambda _: {"check_classifiers_classes": "-1 means unlabelled"},
 )
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)

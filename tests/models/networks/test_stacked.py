@@ -17,7 +17,6 @@ def classifier(**settings):
 
 @parametrize_with_checks(
     [ml.StackedAutoencoderClassifier((8, 6), epochs=20, finetune_epochs=100)],
-    expected_failed_checks=lambda _: {"check_classifiers_classes": "-1 means unlabelled"},
 )
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)

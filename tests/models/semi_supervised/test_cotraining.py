@@ -27,7 +27,6 @@ def model(*estimators, **parameters):
 
 @parametrize_with_checks(
     [ml.CoTrainingClassifier()],
-    expected_failed_checks=lambda _: {"check_classifiers_classes": "-1 means unlabelled"},
 )
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
