@@ -21,7 +21,8 @@ def contest(name, data, views, head, seeds=3):
 
     def check(ours, theirs):
         assert ours > theirs - 0.05  # a few splits of a small set differ by points
-        return f"accuracy {ours:.1%} against {theirs:.1%}" + " (less accurate)" * int(ours < theirs)
+        behind = " (less accurate)" if ours < theirs else ""
+        return f"accuracy {ours:.1%} against {theirs:.1%}{behind}"
 
     return race(
         f"Co-training, {name}, {len(splits[0][0].y):,} rows, ×{seeds}, `{head}` heads",
@@ -40,5 +41,5 @@ def rows(options):
     yield contest("clip art", clipart, network_views(clipart), HEAD, seeds=10)
     for head in (HEAD, ml.KernelELM()):
         yield contest("Fashion", fashion, network_views(fashion), head)
-    digits = ml.load_dataset("mnist-10k").sample(4000)
+    digits = ml.load_dataset("mnist-10k").sample(6667)
     yield contest("MNIST, the course's views", digits, course_views(digits), HEAD, seeds=1)

@@ -328,7 +328,7 @@ def cells(contest):
 
 def rows(options):
     cases = {
-        f"{n:,}×{d:,}, {dtype}, {count} thread{'s' * (count > 1)}": (Case(n, d, dtype), count)
+        f"{n:,}×{d:,}, {dtype}, threads: {count}": (Case(n, d, dtype), count)
         for n, d, dtype, count in CASES
     }
     peers.fit_by_torch(ml.Autoencoder(epochs=1), np.eye(9))  # its optimisers import slowly

@@ -62,7 +62,7 @@ def rows(options):
         np.savez(file := Path(folder) / "crops.npz", images=data.images, y=data.y)
         for name in options.only or named:
             model, given, needs = named[name]
-            for n in SIZES * (given == "files"):
+            for n in SIZES if given == "files" else ():
                 file.with_name(str(n)).mkdir()
                 for row, image in enumerate(data.images[:n]):
                     Image.fromarray(image).save(file.with_name(str(n)) / f"{row}.png")

@@ -33,7 +33,8 @@ def svm(train, test):
 def meets_the_goal(result, peer):
     accuracy, peak = result
     assert accuracy >= 0.925 and peak < 4
-    return f"{accuracy:.2%} against {peer:.2%}; our peak is {peak:.1f} GB"
+    missed = " (goal: 94.5%, missed)" if accuracy < 0.945 else ""
+    return f"{accuracy:.2%}{missed} against {peer:.2%}; our peak is {peak:.1f} GB"
 
 
 def rows(options):
@@ -45,7 +46,7 @@ def rows(options):
         "`SVC(C=10)` on pixels",
         partial(svm, train, test),
         check=meets_the_goal,
-        goal=4,
+        goal=6,
     )
     data = ml.load_dataset("clipart")
     model, start = ml.ImageClassifier(), time.perf_counter()

@@ -15,7 +15,7 @@ from benchmarks.peers import hpelm_fit, torch_wavelet
 
 
 def gram_races():
-    cases = [(1500, 256, "float64", 10), (1500, 256, "float32", None), (300, 13, "float64", None)]
+    cases = [(1500, 256, "float64", 15), (1500, 256, "float32", None), (300, 13, "float64", None)]
     for n, d, dtype, goal in cases:
         X, scale = np.random.default_rng(0).random((n, d), dtype), 0.4 * d**0.5
         torch_wavelet(X[:9], scale)

@@ -96,7 +96,8 @@ def playing(lab):
 
 def slower_move(name, moves):
     first, last = max(moves, key=lambda move: move[1])
-    return f"{name} {f'{first:.0f}→' * (last > 300 and last > 2 * first)}{last:.0f}"
+    early = f"{first:.0f}→" if last > 300 and last > 2 * first else ""
+    return f"{name} {early}{last:.0f}"
 
 
 def lesson_lines(notebook, name):

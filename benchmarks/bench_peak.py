@@ -46,7 +46,7 @@ def rate(flops, run):
 def rows(options):
     lines = {}
     for dtype, count in [("float32", 1), ("float32", 2), ("float64", 1), ("float64", 2)]:
-        heading, a = f"{dtype}, {count} thread{'s' * (count > 1)}", np.ones((2, 2000, 2000), dtype)
+        heading, a = f"{dtype}, threads: {count}", np.ones((2, 2000, 2000), dtype)
         with threads(count):
             peak = rate(2 * 2000**3, partial(np.matmul, *a))
             lines.setdefault("One product of 2,000²", {})[heading] = f"{peak:.0f} GFLOP/s"

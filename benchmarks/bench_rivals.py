@@ -34,7 +34,7 @@ def as_faithful(train, ours, theirs):
 
 def races(train, test):
     n, check = len(train), partial(as_accurate, train, test)
-    for landmarks, goal in [(400, 2), (n, None)][: 2 if n <= 1000 else 1]:
+    for landmarks, goal in [(400, 1), (n, 1)][: 2 if n <= 1000 else 1]:
         yield race(
             f"Isomap, {n:,} rows, "
             + ("all" if landmarks == n else f"by {landmarks}")
@@ -56,7 +56,7 @@ def races(train, test):
         "pydiffmap, 16 neighbours",
         partial(embed, theirs, train, test),
         check=check,
-        goal=2,
+        goal=1,
     )
     if n <= 1000:
         yield race(
@@ -65,7 +65,7 @@ def races(train, test):
             "scikit-learn's `MDS`, which lowers the same stress",
             partial(MDS(K, init="classical_mds", n_init=1, eps=1e-4).fit_transform, train.X),
             check=partial(as_faithful, train),
-            goal=2,
+            goal=1,
         )
 
 

@@ -76,7 +76,7 @@ def take_turns(
 def race(work, ours, peer, theirs, *, check, goal=None, repeats=3) -> Line:
     """``take_turns``, as a line of the usual table."""
     result = take_turns(ours, theirs, check, repeats)
-    missed = goal and statistics.median(result.ratios) < goal
+    missed = " (missed)" if goal and statistics.median(result.ratios) < goal else ""
     return Line(
         {
             "Work": work,
@@ -84,7 +84,7 @@ def race(work, ours, peer, theirs, *, check, goal=None, repeats=3) -> Line:
             "Ours": duration(statistics.median(result.ours)),
             "Theirs": duration(statistics.median(result.theirs)),
             "Ratio (range)": str(result),
-            "Goal": f"{goal:g}×" + " (missed)" * missed if goal else "",
+            "Goal": f"{goal:g}×{missed}" if goal else "",
             "Results": result.agreement,
         }
     )
