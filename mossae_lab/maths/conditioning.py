@@ -2,7 +2,8 @@
 
 Pixels and sigmoid activations are all positive, so a layer's weights share one steep direction
 that forces a small learning rate. Writing z = (a − ā) W + c, with c = b + ā W, removes it. The
-optimiser works on W and c, while the network keeps the textbook's W and b.
+optimiser works on W and c, while the network keeps the textbook's W and b. ``means`` holds ā
+for as many of the first layers as are to be centred.
 """
 
 from collections.abc import Sequence
@@ -14,13 +15,13 @@ from mossae_lab.maths.network import Network
 
 def centre_gradient(gradient: Network, means: Sequence[np.ndarray]) -> None:
     """An optimiser step's first part: ∂J/∂W at fixed c is ∂J/∂W − āᵀ ∂J/∂b."""
-    for dJ_dW, dJ_db, mean in zip(gradient.W, gradient.b, means, strict=True):
+    for dJ_dW, dJ_db, mean in zip(gradient.W, gradient.b, means, strict=False):
         dJ_dW -= np.einsum("i,j->ij", mean, dJ_db)
 
 
 def uncentre_step(step: Network, means: Sequence[np.ndarray]) -> None:
     """An optimiser step's last part: Δb = Δc − ā ΔW."""
-    for delta_W, delta_c, mean in zip(step.W, step.b, means, strict=True):
+    for delta_W, delta_c, mean in zip(step.W, step.b, means, strict=False):
         delta_c -= mean @ delta_W
 
 

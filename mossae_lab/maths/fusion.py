@@ -17,6 +17,11 @@ def level(h: np.ndarray, mean: np.ndarray, spread: float) -> np.ndarray:
     return (loudness(h) - mean) / spread
 
 
+def standardise(h: np.ndarray, mean: np.ndarray, spread: float) -> np.ndarray:
+    """u = (h − mean) / spread, for codes that can be zero or negative and so have no logarithm."""
+    return (h - mean) / spread
+
+
 def fuse(codes: Sequence[np.ndarray], weights: Sequence[float]) -> np.ndarray:
     """F = [w₁ u₁, w₂ u₂, …]: the chosen layers' codes, weighted, side by side."""
     return np.hstack([w * u for w, u in zip(weights, codes, strict=True)])

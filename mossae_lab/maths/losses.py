@@ -8,6 +8,7 @@ import numpy as np
 from mossae_lab.maths.network import Network, backward, forward
 
 Misfit = Callable[[np.ndarray, np.ndarray], tuple[float, np.ndarray]]
+Sparsity = Callable[[np.ndarray, float, float], tuple[float, np.ndarray]]
 
 
 def squared_error(x_hat: np.ndarray, x: np.ndarray) -> tuple[float, np.ndarray]:
@@ -41,6 +42,12 @@ def sparsity_penalty(h: np.ndarray, rho: float, beta: float) -> tuple[float, np.
     return beta * float(kl_divergence(rho, rho_hat).sum()), beta * slope / n
 
 
+def l1_penalty(h: np.ndarray) -> tuple[float, np.ndarray]:
+    """J = (1/n) Σ |h|, and ∂J/∂h = sign(h) / n"""
+    n = len(h)
+    return float(np.abs(h).sum()) / n, np.sign(h) / n
+
+
 def weight_penalty(W: np.ndarray, lam: float) -> tuple[float, np.ndarray]:
     """J = (λ/2) ‖W‖², and ∂J/∂W = λ W"""
     return lam / 2 * float(np.vdot(W, W)), lam * W
@@ -58,6 +65,9 @@ class Loss(NamedTuple):
         return self.misfit + self.sparsity + self.decay
 
 
+Evaluation = tuple[Loss, Network, list[np.ndarray]]
+
+
 def objective(
     net: Network,
     x: np.ndarray,
@@ -66,13 +76,14 @@ def objective(
     rho: float = 0.1,
     beta: float = 0.0,
     lam: float = 0.0,
-) -> tuple[Loss, Network, list[np.ndarray]]:
+    penalty: Sparsity = sparsity_penalty,
+) -> Evaluation:
     """J = misfit + sparsity of the first code + weight decay; its gradient; the activations."""
     a = forward(net, x)
     direct, sparsity, decay = {}, 0.0, 0.0
     error, direct[len(net.W)] = misfit(a[-1], target)
     if beta:
-        sparsity, direct[1] = sparsity_penalty(a[1], rho, beta)
+        sparsity, direct[1] = penalty(a[1], rho, beta)
     gradient = backward(net, a, direct)
     if lam:
         for W, dJ_dW in zip(net.W, gradient.W, strict=True):

@@ -9,13 +9,18 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mossae_lab.maths.activations import ACTIVATIONS
+from mossae_lab.maths.activations import Activation, function_of, is_bounded, logit
 from mossae_lab.maths.losses import squared_error
-from mossae_lab.maths.network import Layers, Network, forward, random_weights
+from mossae_lab.maths.network import Activations, Layers, Network, forward, random_weights
+from mossae_lab.maths.noise import BlockNoise
 from mossae_lab.models.networks.input_range import Range, from_unit, settle_range, to_unit
-from mossae_lab.models.networks.stages import Stage, checked
+from mossae_lab.models.networks.stages import Stage, checked, layer_stages
+from mossae_lab.models.networks.tasks import Task
 from mossae_lab.models.networks.training import Step, StepwiseEstimator, descend
+from mossae_lab.models.networks.user_functions import Penalty
 from mossae_lab.parameters import PREFER_FLOAT32, require, require_count, seeded
+
+DECODERS = ("sigmoid", "linear")
 
 
 class EncoderDecoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, StepwiseEstimator):
@@ -23,7 +28,7 @@ class EncoderDecoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Stepwise
 
     coefs_: list[np.ndarray]
     intercepts_: list[np.ndarray]
-    activations_: list[str]
+    activations_: list[str | Activation]
     input_range: Range | None
     decoder: str
 
@@ -50,6 +55,23 @@ class EncoderDecoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Stepwise
         """Each row, encoded and decoded again."""
         return EncoderDecoder.inverse_transform(self, self.codes(X)[-1])
 
+    def repair(self, X: ArrayLike, hidden: ArrayLike, passes: int = 2) -> np.ndarray:
+        """``X``, with the pixels where ``hidden`` is True rebuilt from the others.
+
+        ``hidden`` is one row for all the images, or a row for each. A model that was trained with
+        ``BlockNoise`` does this best. The first pass starts from the mean image and gives a blurred
+        average of what might be there; each further pass starts from the last, and is sharper.
+        """
+        check_is_fitted(self, "mean_", msg="Fit this %(name)s first: repair needs the mean image.")
+        rows = validate_data(self, X, dtype=PREFER_FLOAT32, reset=False)
+        hidden, shapes = np.asarray(hidden, bool), (rows.shape, rows.shape[1:])
+        require("hidden's shape", hidden.shape, hidden.shape in shapes, "X's, or one row's")
+        require_count("passes", passes)
+        guess = np.where(hidden, self.mean_, rows)
+        for _ in range(passes):
+            guess = np.where(hidden, self.reconstruct(guess), rows)
+        return guess
+
     def score(self, X: ArrayLike, y: None = None) -> float:
         """Minus the reconstruction loss (1/2n) Σ‖x̂ − x‖², in 0…1 units: higher is better."""
         both = self.reconstruct(X), check_array(X, dtype=PREFER_FLOAT32)
@@ -57,9 +79,10 @@ class EncoderDecoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Stepwise
 
     def _start(self, X: ArrayLike) -> np.ndarray:
         """Check the training rows, settle their range, and return them in 0…1."""
-        require("decoder", self.decoder, self.decoder in ACTIVATIONS, "'sigmoid' or 'linear'")
+        require("decoder", self.decoder, self.decoder in DECODERS, "'sigmoid' or 'linear'")
         rows = validate_data(self, X, dtype=PREFER_FLOAT32, order="C")
         self.input_range_ = self._range_of(rows)
+        self.mean_ = rows.mean(axis=0)
         self.loss_curve_: list[float] = []
         return to_unit(rows, self.input_range_)
 
@@ -89,15 +112,36 @@ class EncoderDecoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Stepwise
 
 
 def untrained_autoencoder(
-    X: np.ndarray, n_hidden: int, activations: list[str], mean_h: float, rng: np.random.Generator
+    X: np.ndarray, stage: Stage, decoder: str, rng: np.random.Generator
 ) -> Network:
-    """Random weights, with biases that give each unit this mean and rebuild the mean row."""
-    W1 = random_weights(X.shape[1], n_hidden, rng).astype(X.dtype)
+    """Random weights, with biases that centre each unit and rebuild the mean row.
+
+    A unit that stays within 0…1 starts at ρ, or at ½ if it has no penalty. Others start at z = 0.
+    """
+    W1 = random_weights(X.shape[1], stage.n_hidden, rng).astype(X.dtype)
     W2 = W1.T
-    mean_image, mean_code = X.mean(axis=0), np.full(n_hidden, mean_h)
-    b1 = ACTIVATIONS[activations[0]].inverse(mean_code) - mean_image @ W1
-    b2 = ACTIVATIONS[activations[1]].inverse(mean_image) - mean_code @ W2
-    return Network.of([W1, W2], [b1, b2], activations)
+    f, z = function_of(stage.activation), np.zeros(stage.n_hidden)
+    rho = stage.sparsity_target if stage.penalty else 0.5
+    if stage.activation == "sigmoid":
+        z += logit(rho)
+    elif is_bounded(stage.activation):
+        grid = np.linspace(-10, 10, 20_001)
+        z += grid[np.abs(f(grid.copy()) - rho).argmin()]
+    mean_image = X.mean(axis=0)
+    b1 = z - mean_image @ W1
+    b2 = (logit(mean_image) if decoder == "sigmoid" else mean_image) - f(z) @ W2
+    return Network.of([W1, W2], [b1, b2], [stage.activation, decoder])
+
+
+def random_network(
+    shapes: list[tuple[int, int]],
+    activations: Activations,
+    mean: np.ndarray,
+    rng: np.random.Generator,
+) -> Network:
+    """Random weights of these shapes, with biases that centre the first layer on the mean row."""
+    W = [random_weights(*shape, rng).astype(mean.dtype) for shape in shapes]
+    return Network.of(W, [-mean @ W[0], *(np.zeros(n) for _, n in shapes[1:])], activations)
 
 
 class Autoencoder(EncoderDecoder):
@@ -109,9 +153,11 @@ class Autoencoder(EncoderDecoder):
     Parameters
     ----------
     n_hidden : the number of hidden units, k.
-    activation, decoder : f and g, each "sigmoid" or "linear".
+    activation : f: "sigmoid", "tanh", "relu", "linear", or an ``Activation`` of your own.
+    decoder : g: "sigmoid" or "linear".
+    penalty, sparsity_target, sparsity_weight : as for ``SparseAutoencoder``. None is no penalty.
     weight_decay : λ.
-    noise : the share of inputs hidden at each step; the target stays clean.
+    noise : the share of inputs hidden at each step, or a ``BlockNoise``; the target stays clean.
     epochs : passes over the data (iterations, for L-BFGS). None is 20, or more on a small set,
         to make at least 400 steps.
     batch_size : the most rows in a step. L-BFGS always takes them all.
@@ -127,6 +173,7 @@ class Autoencoder(EncoderDecoder):
     coefs_ : [W₁ (d, k), W₂ (k, d)], for inputs scaled to 0…1.
     intercepts_ : [b₁ (k,), b₂ (d,)].
     input_range_ : (low, high).
+    mean_ : the mean training row.
     loss_curve_ : the mean of J over each epoch.
 
     Examples
@@ -142,10 +189,13 @@ class Autoencoder(EncoderDecoder):
         self,
         n_hidden: int = 64,
         *,
-        activation: str = "sigmoid",
+        activation: str | Activation = "sigmoid",
         decoder: str = "sigmoid",
+        penalty: str | Penalty | None = None,
+        sparsity_target: float = 0.1,
+        sparsity_weight: float | None = None,
         weight_decay: float = 1e-4,
-        noise: float = 0.0,
+        noise: float | BlockNoise = 0.0,
         epochs: int | None = None,
         batch_size: int = 256,
         learning_rate: float | None = None,
@@ -157,6 +207,9 @@ class Autoencoder(EncoderDecoder):
         self.n_hidden = n_hidden
         self.activation = activation
         self.decoder = decoder
+        self.penalty = penalty
+        self.sparsity_target = sparsity_target
+        self.sparsity_weight = sparsity_weight
         self.weight_decay = weight_decay
         self.noise = noise
         self.epochs = epochs
@@ -168,35 +221,26 @@ class Autoencoder(EncoderDecoder):
         self.random_state = random_state
 
     def stages(self, n_rows: int) -> list[Stage]:
-        stage = Stage(
+        shared = Stage(
             solver=self.solver,
             epochs=self.epochs,
             batch_size=self.batch_size,
             learning_rate=self.learning_rate,
             anneal=self.anneal,
-            weight_decay=self.weight_decay,
-            noise=self.noise,
         )
-        return [stage]
+        (stage,) = layer_stages(self, shared, [self.n_hidden], default_weight=1.0)
+        return [stage._replace(name=shared.name)]
 
     def fit_steps(self, X: ArrayLike, y: ArrayLike | None = None) -> Iterator[Step]:
-        require_count("n_hidden", self.n_hidden)
         rows, rng = self._start(X), seeded(self.random_state)
         stage = self._stage(0, len(rows))
-        activation, mean_code = self._hidden_units(checked(stage()))
-        net = untrained_autoencoder(rows, self.n_hidden, [activation, self.decoder], mean_code, rng)
+        net = untrained_autoencoder(rows, checked(stage()), self.decoder, rng)
         self._expose(net)
-        return descend(net, rows, stage, rng, self.loss_curve_)
-
-    def _hidden_units(self, stage: Stage) -> tuple[str, float]:
-        """Their activation function, and the mean activation that they start at."""
-        name = self.activation
-        require("activation", name, name in ACTIVATIONS, "'sigmoid' or 'linear'")
-        return name, 0.5
+        return descend(net, Task(rows, rng), stage, self.loss_curve_)
 
 
 class SparseAutoencoder(Autoencoder):
-    """An autoencoder whose sigmoid units are each penalised unless inactive on most inputs.
+    """An autoencoder whose units are each penalised unless inactive on most inputs.
 
     J = (1/2n) Σ‖x̂ − x‖² + β Σⱼ KL(ρ ‖ ρ̂ⱼ) + (λ/2)(‖W₁‖² + ‖W₂‖²), where ρ̂ⱼ is unit j's mean
     activation over the batch. The other parameters and the attributes are ``Autoencoder``'s.
@@ -204,7 +248,10 @@ class SparseAutoencoder(Autoencoder):
     Parameters
     ----------
     sparsity_target : ρ, between 0 and 1.
-    sparsity_weight : β. Zero gives the plain autoencoder.
+    sparsity_weight : β. None is 1, or 0.03 for "l1". Zero gives the plain autoencoder.
+    penalty : what β multiplies. "kl" is the term above, for activations within 0…1; "l1" is
+        (1/n) Σ|h|; "auto" is the first of these that fits the activation. A function g(h) of the
+        batch's codes (n, k) must return J and ∂J/∂h, and is checked as fitting starts.
 
     References
     ----------
@@ -223,7 +270,7 @@ class SparseAutoencoder(Autoencoder):
         self,
         n_hidden: int = 196,
         sparsity_target: float = 0.1,
-        sparsity_weight: float = 1.0,
+        sparsity_weight: float | None = None,
         weight_decay: float = 1e-3,
         epochs: int | None = None,
         batch_size: int = 256,
@@ -231,8 +278,10 @@ class SparseAutoencoder(Autoencoder):
         solver: str = "adam",
         random_state: Any = None,
         *,
+        activation: str | Activation = "sigmoid",
+        penalty: str | Penalty | None = "auto",
         decoder: str = "sigmoid",
-        noise: float = 0.0,
+        noise: float | BlockNoise = 0.0,
         anneal: bool = True,
         input_range: Range | None = None,
     ):
@@ -245,15 +294,9 @@ class SparseAutoencoder(Autoencoder):
         self.learning_rate = learning_rate
         self.solver = solver
         self.random_state = random_state
+        self.activation = activation
+        self.penalty = penalty
         self.decoder = decoder
         self.noise = noise
         self.anneal = anneal
         self.input_range = input_range
-
-    def stages(self, n_rows: int) -> list[Stage]:
-        (plain,) = super().stages(n_rows)
-        rho, beta = self.sparsity_target, self.sparsity_weight
-        return [plain._replace(sparsity_target=rho, sparsity_weight=beta)]
-
-    def _hidden_units(self, stage: Stage) -> tuple[str, float]:
-        return "sigmoid", stage.sparsity_target

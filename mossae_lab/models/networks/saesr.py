@@ -1,7 +1,6 @@
 """A sparse autoencoder and a softmax regression, whose outputs are the features."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,19 +10,20 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
 from mossae_lab.data.labels import UNLABELLED
-from mossae_lab.maths.activations import softmax
+from mossae_lab.maths.activations import Activation, is_bounded, softmax
 from mossae_lab.maths.losses import cross_entropy
 from mossae_lab.maths.network import Layers, Network, forward
+from mossae_lab.maths.noise import BlockNoise
 from mossae_lab.models.labels import encode_labels
 from mossae_lab.models.networks.autoencoder import SparseAutoencoder
 from mossae_lab.models.networks.input_range import Range, contrast_range, to_unit
 from mossae_lab.models.networks.softmax import SoftmaxOutput
-from mossae_lab.models.networks.stages import Stage
+from mossae_lab.models.networks.stages import Stage, layer_stages
+from mossae_lab.models.networks.tasks import Task
 from mossae_lab.models.networks.training import Step, default_rate, descend
+from mossae_lab.models.networks.user_functions import Penalty
 from mossae_lab.parameters import PREFER_FLOAT32, require_count, require_flag, seeded
 from mossae_lab.progress import progress
-
-CODE_THEN_SCORES = ["sigmoid", "linear"]
 
 
 class SAESR(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SoftmaxOutput):
@@ -38,6 +38,7 @@ class SAESR(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SoftmaxOutput):
     ----------
     n_hidden : the number of hidden units.
     joint : whether the labels go on to train W₁ and W₂ together, after W₂ alone.
+    sparsity_weight : β. None is 0.5, or 0.015 for "l1".
     weight_decay : λ of the L2 penalty, in every stage.
     cv : the number of folds in ``fit_transform``.
     epochs, learning_rate : for each stage. None chooses for each.
@@ -70,10 +71,12 @@ class SAESR(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SoftmaxOutput):
         *,
         joint: bool = True,
         cv: int = 3,
+        activation: str | Activation = "sigmoid",
+        penalty: str | Penalty | None = "auto",
         sparsity_target: float = 0.1,
-        sparsity_weight: float = 0.5,
+        sparsity_weight: float | None = None,
         weight_decay: float = 1e-4,
-        noise: float = 0.25,
+        noise: float | BlockNoise = 0.25,
         epochs: int | None = None,
         batch_size: int = 128,
         learning_rate: float | None = None,
@@ -84,6 +87,8 @@ class SAESR(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SoftmaxOutput):
         self.n_hidden = n_hidden
         self.joint = joint
         self.cv = cv
+        self.activation = activation
+        self.penalty = penalty
         self.sparsity_target = sparsity_target
         self.sparsity_weight = sparsity_weight
         self.weight_decay = weight_decay
@@ -96,17 +101,14 @@ class SAESR(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SoftmaxOutput):
         self.random_state = random_state
 
     def stages(self, n_rows: int) -> list[Stage]:
-        autoencoder = Stage(
-            "Autoencoder",
+        shared = Stage(
             solver=self.solver,
             epochs=self.epochs,
             batch_size=self.batch_size,
             learning_rate=self.learning_rate,
-            weight_decay=self.weight_decay,
-            sparsity_target=self.sparsity_target,
-            sparsity_weight=self.sparsity_weight,
-            noise=self.noise,
         )
+        (layer,) = layer_stages(self, shared, [self.n_hidden], default_weight=0.5)
+        autoencoder = layer._replace(name="Autoencoder")
         head = autoencoder._replace(name="Softmax", sparsity_weight=0.0, noise=0.0)
         joint = autoencoder._replace(name="Both together", sparsity_weight=0.0)
         return [autoencoder, head, joint]
@@ -126,6 +128,8 @@ class SAESR(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SoftmaxOutput):
             first.batch_size,
             first.learning_rate,
             first.solver,
+            activation=first.activation,
+            penalty=first.penalty,
             noise=first.noise,
             decoder="linear",
             input_range=contrast_range(rows, 50) if self.input_range is None else self.input_range,
@@ -162,7 +166,7 @@ class SAESR(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SoftmaxOutput):
     def _with_new_head(self) -> Network:
         """A copy of the encoder, under a head of zeros."""
         W, b, c = self.autoencoder_.coefs_[0], self.autoencoder_.intercepts_[0], len(self.classes_)
-        return Network.of([W, np.zeros((len(b), c))], [b, np.zeros(c)], CODE_THEN_SCORES)
+        return Network.of([W, np.zeros((len(b), c))], [b, np.zeros(c)], self._activations())
 
     def _supervised_steps(
         self, net: Network, X: np.ndarray, y: np.ndarray, rng: np.random.Generator, curve: list
@@ -174,15 +178,19 @@ class SAESR(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SoftmaxOutput):
             head_scale = 10.0
             for_head = head_scale * default_rate(h, "sgd") / default_rate(x, "sgd")
             joint_scale = min(20.0, for_head, 3 / _top_share(x))
+            if not is_bounded(net.activations[0]):  # its slope is 1, where the sigmoid's is ¼
+                joint_scale /= 4
 
         def stage(index: int, rate_scale: float) -> Callable[[], Stage]:
             return lambda: self.stages(len(x))[index]._replace(rate_scale=rate_scale)
 
-        learn = partial(descend, rng=rng, curve=curve, target=y, misfit=cross_entropy)
-        head = Network(net.sizes[1:], ["linear"], net.theta[net.W[0].size + net.b[0].size :])
-        yield from learn(head, h, stage(1, head_scale))
+        head = net.split(1)[1]
+        yield from descend(head, Task(h, rng, y, cross_entropy), stage(1, head_scale), curve)
         if self.joint:
-            yield from learn(net, x, stage(2, joint_scale))
+            yield from descend(net, Task(x, rng, y, cross_entropy), stage(2, joint_scale), curve)
+
+    def _activations(self) -> list[str | Activation]:
+        return [self.autoencoder_.activations_[0], "linear"]
 
     def _expose(self, net: Network) -> Network:
         self.coefs_, self.intercepts_ = net.W, net.b
@@ -192,7 +200,7 @@ class SAESR(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SoftmaxOutput):
         return to_unit(X, self.autoencoder_.input_range_)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
-        net = Layers(self.coefs_, self.intercepts_, CODE_THEN_SCORES)
+        net = Layers(self.coefs_, self.intercepts_, self._activations())
         return forward(net, self._scaled(X))[-1].astype(X.dtype, copy=False)
 
     @property

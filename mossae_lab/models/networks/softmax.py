@@ -14,6 +14,7 @@ from mossae_lab.maths.losses import cross_entropy
 from mossae_lab.maths.network import Network
 from mossae_lab.models.labels import LabelledScoreMixin, encode_labels
 from mossae_lab.models.networks.stages import Stage, checked
+from mossae_lab.models.networks.tasks import Task
 from mossae_lab.models.networks.training import Step, StepwiseEstimator, descend
 from mossae_lab.parameters import PREFER_FLOAT32, seeded
 
@@ -112,16 +113,8 @@ class SoftmaxRegression(SoftmaxOutput):
         stage, curvature = self._stage(0, len(rows)), None
         if checked(stage()).solver == "lbfgs":
             curvature = inverse_curvature(rows, TYPICAL_CURVATURE, float(self.weight_decay))
-        return descend(
-            net,
-            rows,
-            stage,
-            seeded(self.random_state),
-            self.loss_curve_,
-            target=codes,
-            misfit=cross_entropy,
-            curvature=curvature,
-        )
+        task = Task(rows, seeded(self.random_state), codes, cross_entropy)
+        return descend(net, task, stage, self.loss_curve_, curvature)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
         return X @ self.coef_.T + self.intercept_

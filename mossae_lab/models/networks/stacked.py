@@ -6,12 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mossae_lab.maths.activations import Activation, is_bounded
 from mossae_lab.maths.network import Layers, Network
+from mossae_lab.maths.noise import BlockNoise
 from mossae_lab.maths.stack import greedy_stack, unroll
 from mossae_lab.models.networks.autoencoder import EncoderDecoder, untrained_autoencoder
 from mossae_lab.models.networks.input_range import Range
-from mossae_lab.models.networks.stages import Stage, checked
+from mossae_lab.models.networks.stages import PerLayer, Stage, checked, layer_stages
+from mossae_lab.models.networks.tasks import Task
 from mossae_lab.models.networks.training import Step, descend
+from mossae_lab.models.networks.user_functions import Penalty
 from mossae_lab.parameters import require_count, require_layer_sizes, seeded
 
 
@@ -28,14 +32,15 @@ def pretrain(
     As a layer starts, ``on_layer`` gets the autoencoders so far, and the new one's loss curve.
     """
     autoencoders: list[Network] = []
+    layers = [checked(stage) for stage in stages()[: len(layer_sizes)]]
+    decoders = [decoder, *("sigmoid" if is_bounded(s.activation) else "linear" for s in layers)]
 
     def train(h: np.ndarray, n_hidden: int) -> Generator[Step, None, Network]:
         depth, curve = len(autoencoders), list[float]()
-        activations = ["sigmoid", "sigmoid" if depth else decoder]
-        rho = checked(stages()[depth]).sparsity_target
-        autoencoders.append(net := untrained_autoencoder(h, n_hidden, activations, rho, rng))
+        net = untrained_autoencoder(h, checked(stages()[depth]), decoders[depth], rng)
+        autoencoders.append(net)
         on_layer(autoencoders, curve)
-        yield from descend(net, h, lambda: stages()[depth], rng, curve)
+        yield from descend(net, Task(h, rng), lambda: stages()[depth], curve)
         return net
 
     return greedy_stack(x, layer_sizes, train)
@@ -45,11 +50,14 @@ class StackedSparseAutoencoder(EncoderDecoder):
     """Greedy layers, then fine-tuning of the whole encoder and decoder, all without labels.
 
     Fine-tuning minimises reconstruction error and weight decay, with no sparsity term. The
-    parameters that are not listed are ``SparseAutoencoder``'s, and apply to every layer.
+    parameters that are not listed are ``SparseAutoencoder``'s. ``activation``, ``penalty``,
+    ``sparsity_target``, ``sparsity_weight``, ``weight_decay`` and ``noise`` take one value, or one
+    for each layer; fine-tuning has the first layer's.
 
     Parameters
     ----------
     layer_sizes : the number of units in each encoder layer.
+    sparsity_weight : β. None is 0.1, or 0.003 for "l1".
     epochs : for each greedy layer.
     finetune_epochs : for the whole network. None chooses as for ``epochs``; 0 leaves it out.
     decoder : the activation of the last layer, which rebuilds the input.
@@ -73,10 +81,12 @@ class StackedSparseAutoencoder(EncoderDecoder):
         self,
         layer_sizes: Sequence[int] = (200, 100),
         *,
-        sparsity_target: float = 0.2,
-        sparsity_weight: float = 0.1,
-        weight_decay: float = 1e-4,
-        noise: float = 0.0,
+        activation: PerLayer[str | Activation] = "sigmoid",
+        penalty: PerLayer[str | Penalty | None] = "auto",
+        sparsity_target: PerLayer[float] = 0.2,
+        sparsity_weight: PerLayer[float | None] = None,
+        weight_decay: PerLayer[float] = 1e-4,
+        noise: PerLayer[float | BlockNoise] = 0.0,
         decoder: str = "sigmoid",
         epochs: int | None = None,
         finetune_epochs: int | None = None,
@@ -87,6 +97,8 @@ class StackedSparseAutoencoder(EncoderDecoder):
         random_state: Any = None,
     ):
         self.layer_sizes = layer_sizes
+        self.activation = activation
+        self.penalty = penalty
         self.sparsity_target = sparsity_target
         self.sparsity_weight = sparsity_weight
         self.weight_decay = weight_decay
@@ -101,22 +113,11 @@ class StackedSparseAutoencoder(EncoderDecoder):
         self.random_state = random_state
 
     def stages(self, n_rows: int) -> list[Stage]:
-        first = Stage(
-            "Layer 1",
-            solver=self.solver,
-            epochs=self.epochs,
-            batch_size=self.batch_size,
-            learning_rate=self.learning_rate,
-            weight_decay=self.weight_decay,
-            sparsity_target=self.sparsity_target,
-            sparsity_weight=self.sparsity_weight,
-            noise=self.noise,
-        )
-        deeper = [first._replace(name=f"Layer {i + 1}") for i in range(1, len(self.layer_sizes))]
-        fine_tuning = first._replace(
+        layers = self._layer_stages(default_weight=0.1)
+        fine_tuning = layers[0]._replace(
             name="Fine-tuning", epochs=self.finetune_epochs, rate_scale=0.5, sparsity_weight=0.0
         )
-        return [first, *deeper, fine_tuning]
+        return [*layers, fine_tuning]
 
     def fit_steps(self, X: ArrayLike, y: ArrayLike | None = None) -> Iterator[Step]:
         require_layer_sizes(self.layer_sizes)
@@ -135,8 +136,17 @@ class StackedSparseAutoencoder(EncoderDecoder):
         if self.finetune_epochs != 0:
             whole = Network.of(self.coefs_, self.intercepts_, self.activations_)
             self._begin_stage(whole, [])
-            yield from descend(whole, rows, self._stage(-1, len(rows)), rng, self.loss_curve_)
+            yield from descend(whole, Task(rows, rng), self._stage(-1, len(rows)), self.loss_curve_)
         self._finish(rows)
+
+    def _layer_stages(self, default_weight: float) -> list[Stage]:
+        shared = Stage(
+            solver=self.solver,
+            epochs=self.epochs,
+            batch_size=self.batch_size,
+            learning_rate=self.learning_rate,
+        )
+        return layer_stages(self, shared, self.layer_sizes, default_weight)
 
     def _begin_stage(self, net: Layers, curve: list[float]) -> None:
         self._expose(net)

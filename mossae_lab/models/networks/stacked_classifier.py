@@ -9,15 +9,20 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mossae_lab.data.labels import UNLABELLED
+from mossae_lab.maths.activations import Activation
 from mossae_lab.maths.losses import cross_entropy
 from mossae_lab.maths.network import Layers, Network, forward
+from mossae_lab.maths.noise import BlockNoise
+from mossae_lab.maths.stack import unroll
 from mossae_lab.models.labels import encode_labels
 from mossae_lab.models.networks.autoencoder import untrained_autoencoder
 from mossae_lab.models.networks.input_range import Range, settle_range, to_unit
 from mossae_lab.models.networks.softmax import SoftmaxOutput, SoftmaxRegression
 from mossae_lab.models.networks.stacked import StackedSparseAutoencoder, pretrain
-from mossae_lab.models.networks.stages import Stage
+from mossae_lab.models.networks.stages import PerLayer, Stage, checked, layer_stages
+from mossae_lab.models.networks.tasks import Task
 from mossae_lab.models.networks.training import Step, descend
+from mossae_lab.models.networks.user_functions import Penalty
 from mossae_lab.parameters import (
     PREFER_FLOAT32,
     require,
@@ -31,11 +36,12 @@ class StackedAutoencoderClassifier(SoftmaxOutput):
     """Pre-trains layers on every row, fits a softmax head, then fine-tunes all on the labels.
 
     A row whose label is -1 (or ``None`` among strings) serves for pre-training only. The
-    parameters that are not listed are ``SparseAutoencoder``'s.
+    parameters that are not listed are ``StackedSparseAutoencoder``'s.
 
     Parameters
     ----------
     layer_sizes : the number of units in each hidden layer.
+    sparsity_weight : β. None is 0.3, or 0.009 for "l1".
     epochs : of pre-training, for each layer. 0 starts from random weights.
     finetune_epochs : of supervised training. None is 30, or more on a small set; 0 leaves the
         layers as pre-training made them.
@@ -44,7 +50,7 @@ class StackedAutoencoderClassifier(SoftmaxOutput):
 
     Attributes
     ----------
-    coefs_, intercepts_ : the hidden layers, then the head, for inputs scaled to 0…1.
+    coefs_, intercepts_, activations_ : the hidden layers, then the head, for inputs scaled to 0…1.
     classes_ : the labels, sorted.
     input_range_ : (low, high).
     loss_curve_ : the mean cross-entropy and decay over each supervised epoch.
@@ -68,11 +74,13 @@ class StackedAutoencoderClassifier(SoftmaxOutput):
         self,
         layer_sizes: Sequence[int] = (200, 200),
         *,
-        sparsity_target: float = 0.1,
-        sparsity_weight: float = 0.3,
-        weight_decay: float = 1e-4,
+        activation: PerLayer[str | Activation] = "sigmoid",
+        penalty: PerLayer[str | Penalty | None] = "auto",
+        sparsity_target: PerLayer[float] = 0.1,
+        sparsity_weight: PerLayer[float | None] = None,
+        weight_decay: PerLayer[float] = 1e-4,
         finetune_decay: float = 1e-5,
-        noise: float = 0.25,
+        noise: PerLayer[float | BlockNoise] = 0.25,
         epochs: int | None = None,
         finetune_epochs: int | None = None,
         batch_size: int = 256,
@@ -82,6 +90,8 @@ class StackedAutoencoderClassifier(SoftmaxOutput):
         random_state: Any = None,
     ):
         self.layer_sizes = layer_sizes
+        self.activation = activation
+        self.penalty = penalty
         self.sparsity_target = sparsity_target
         self.sparsity_weight = sparsity_weight
         self.weight_decay = weight_decay
@@ -96,18 +106,13 @@ class StackedAutoencoderClassifier(SoftmaxOutput):
         self.random_state = random_state
 
     def stages(self, n_rows: int) -> list[Stage]:
-        first = Stage(
-            "Layer 1",
+        shared = Stage(
             solver=self.solver,
             epochs=self.epochs or (5 if n_rows > 20_000 else None),  # fine-tuning makes up for it
             batch_size=self.batch_size,
             learning_rate=self.learning_rate,
-            weight_decay=self.weight_decay,
-            sparsity_target=self.sparsity_target,
-            sparsity_weight=self.sparsity_weight,
-            noise=self.noise,
         )
-        deeper = [first._replace(name=f"Layer {i + 1}") for i in range(1, len(self.layer_sizes))]
+        first, *deeper = layer_stages(self, shared, self.layer_sizes, default_weight=0.3)
         # The head alone is a start for fine-tuning, and strong decay leaves more to learn from.
         head_decay = 1e-4 if self.finetune_epochs == 0 else 1e-2
         head = Stage("Softmax head", "lbfgs", weight_decay=head_decay, tol=1e-4)
@@ -145,10 +150,10 @@ class StackedAutoencoderClassifier(SoftmaxOutput):
             x, y = x[y != UNLABELLED], y[y != UNLABELLED]
         yield from self._fit_head(x, y, self.stages(n_rows)[-2])
         if self.finetune_epochs != 0:
-            net = Network.of(self.coefs_, self.intercepts_, self._layers().activations)
+            net = Network.of(self.coefs_, self.intercepts_, self.activations_)
             self.coefs_, self.intercepts_, self.loss_curve_ = net.W, net.b, []
-            stage = self._stage(-1, n_rows)
-            yield from descend(net, x, stage, rng, self.loss_curve_, target=y, misfit=cross_entropy)
+            task = Task(x, rng, y, cross_entropy)
+            yield from descend(net, task, self._stage(-1, n_rows), self.loss_curve_)
 
     def codes(self, X: ArrayLike) -> list[np.ndarray]:
         """Every hidden layer's activations, from the first to the deepest."""
@@ -157,13 +162,14 @@ class StackedAutoencoderClassifier(SoftmaxOutput):
 
     def _pretrain(self, x: np.ndarray, rng: np.random.Generator) -> Iterator[Step]:
         def expose(autoencoders: list[Network], curve: list[float]) -> None:
-            self._set_encoder([a.W[0] for a in autoencoders], [a.b[0] for a in autoencoders])
+            self._set_encoder(unroll(autoencoders))
             self.loss_curve_ = curve
 
         if self.epochs == 0:
             untrained = []
-            for size in self.layer_sizes:
-                untrained.append(untrained_autoencoder(x, size, ["sigmoid"] * 2, 0.5, rng))
+            for stage in self.stages(len(x))[:-2]:
+                plain = checked(stage)._replace(penalty=None)
+                untrained.append(untrained_autoencoder(x, plain, "sigmoid", rng))
                 x = forward(untrained[-1], x[:1000])[1]
             expose(untrained, [])
             return
@@ -172,17 +178,20 @@ class StackedAutoencoderClassifier(SoftmaxOutput):
 
     def _copy_encoder(self, stack: StackedSparseAutoencoder, rows: np.ndarray) -> None:
         check_is_fitted(stack)
-        W = [layer.astype(rows.dtype) for layer in stack.coefs_[: len(stack.coefs_) // 2]]
-        b = [layer.astype(rows.dtype) for layer in stack.intercepts_[: len(W)]]
-        sizes, wanted = (len(W[0]), *map(len, b)), (rows.shape[1], *self.layer_sizes)
+        W = [layer.astype(rows.dtype) for layer in stack.coefs_]
+        b = [layer.astype(rows.dtype) for layer in stack.intercepts_]
+        sizes, wanted = (len(W[0]), *map(len, b[: len(b) // 2])), (rows.shape[1], *self.layer_sizes)
         require("the stack's shape", sizes, sizes == wanted, f"{wanted}, as for this classifier")
         self.input_range_ = stack.input_range_
-        self._set_encoder(W, b)
+        self._set_encoder(Layers(W, b, stack.activations_))
 
-    def _set_encoder(self, W: list[np.ndarray], b: list[np.ndarray]) -> None:
-        """These layers, under a head that finds every class equally likely."""
+    def _set_encoder(self, autoencoder: Layers) -> None:
+        """Its first half, under a head that finds every class equally likely."""
+        depth = len(autoencoder.W) // 2
+        W, b = autoencoder.W[:depth], autoencoder.b[:depth]
         self.coefs_ = [*W, np.zeros((len(b[-1]), len(self.classes_)), W[0].dtype)]
         self.intercepts_ = [*b, np.zeros(len(self.classes_), W[0].dtype)]
+        self.activations_ = [*autoencoder.activations[:depth], "linear"]
 
     def _fit_head(self, x: np.ndarray, y: np.ndarray, stage: Stage) -> Iterator[Step]:
         head = SoftmaxRegression(stage.weight_decay, solver=stage.solver, tol=stage.tol)
@@ -192,8 +201,7 @@ class StackedAutoencoderClassifier(SoftmaxOutput):
         return (step._replace(stage=stage.name) for step in steps)
 
     def _layers(self) -> Layers:
-        activations = ["sigmoid"] * (len(self.coefs_) - 1) + ["linear"]
-        return Layers(self.coefs_, self.intercepts_, activations)
+        return Layers(self.coefs_, self.intercepts_, self.activations_)
 
     def _forward(self, X: np.ndarray) -> list[np.ndarray]:
         return forward(self._layers(), to_unit(X, self.input_range_))

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from itertools import chain, groupby, islice
 from typing import Any, NamedTuple, Self
 
@@ -11,11 +10,11 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 
 from mossae_lab.maths.conditioning import centre_gradient, uncentre_step
-from mossae_lab.maths.losses import Loss, Misfit, objective, squared_error
-from mossae_lab.maths.network import Network, forward
-from mossae_lab.maths.noise import mask_inputs
+from mossae_lab.maths.losses import Loss
+from mossae_lab.maths.network import Network
 from mossae_lab.maths.optimisers import adam_step, lbfgs, rate_factor, sgd_step
 from mossae_lab.models.networks.stages import Stage, checked
+from mossae_lab.models.networks.tasks import Task
 from mossae_lab.progress import progress
 
 MIN_STEPS = 400  # with epochs=None, a small set gets more epochs until it has had this many steps
@@ -46,33 +45,25 @@ def default_rate(X: np.ndarray, solver: str) -> float:
 
 def descend(
     net: Network,
-    X: np.ndarray,
+    task: Task,
     stage: Callable[[], Stage],
-    rng: np.random.Generator,
     curve: list[float],
-    *,
-    target: np.ndarray | None = None,
-    misfit: Misfit = squared_error,
     curvature: np.ndarray | None = None,
 ) -> Iterator[Step]:
-    """Train ``net`` in place to map ``X`` to ``target`` (by default, to ``X`` itself).
+    """Train ``net`` on ``task``, in place.
 
     ``stage()`` is read again at every step, so penalties, noise and rate can change on the way.
     ``curve`` gets each epoch's mean loss. ``curvature`` is the first layer's
     ``inverse_curvature``, for L-BFGS.
     """
-    means = [X.mean(axis=0, dtype=float).astype(X.dtype)]
-    means += [a.mean(axis=0) for a in forward(net, X[:: max(1, len(X) // 200)])[1:-1]]
-    problem = _Optimisation(net, X, X if target is None else target, misfit, means, rng)
     plan = checked(stage())
     if plan.solver == "lbfgs":
         batches, total = 1, plan.epochs or MIN_STEPS
-        losses = problem.full_batch(stage, curvature)
+        losses = full_batch(net, task, stage, curvature)
     else:
-        batches = math.ceil(len(X) / plan.batch_size)
+        batches = math.ceil(len(task.X) / plan.batch_size)
         total = batches * (plan.epochs or max(plan.default_epochs, math.ceil(MIN_STEPS / batches)))
-        rate = plan.rate_scale * default_rate(X, plan.solver)
-        losses = problem.mini_batches(stage, batches, total, rate)
+        losses = mini_batches(net, task, stage, batches, total)
     epoch_loss = 0.0
     for number, loss in enumerate(islice(losses, total), 1):
         epoch_loss += loss.total / batches
@@ -82,79 +73,71 @@ def descend(
         yield Step(plan.name, number, total, number / batches, loss)
 
 
-@dataclass
-class _Optimisation:
-    net: Network
-    X: np.ndarray
-    target: np.ndarray
-    misfit: Misfit
-    means: list[np.ndarray]  # of each layer's input
-    rng: np.random.Generator
+def mini_batches(
+    net: Network, task: Task, stage: Callable[[], Stage], batches: int, total: int
+) -> Iterator[Loss]:
+    """Steps of Adam or SGD, with ``batches`` of them to an epoch. Yields each batch's loss."""
+    now, means = stage(), task.input_means(net)
+    default = now.rate_scale * default_rate(task.X, now.solver)
+    m, v = np.zeros_like(net.theta), np.zeros_like(net.theta)
+    epochs = (np.array_split(task.rng.permutation(len(task.X)), batches) for _ in range(total))
+    for t, rows in enumerate(chain.from_iterable(epochs), 1):
+        if (latest := stage()) != now:
+            now = checked(latest)
+        rate = float(now.learning_rate or default)
+        eta = rate * rate_factor(t, total, now.anneal)
+        with np.errstate(all="ignore"):  # divergence is reported below
+            loss, gradient, a = task.batch(rows, now)(net)
+            if t == 1:
+                first = recent = max(loss.total, 1.0)
+            recent += 0.2 * (loss.total - recent)
+            if not loss.total < 1000 * first or (t == total and recent > 2 * first):
+                raise DivergenceError(
+                    f"Training diverged with learning_rate={rate:g}: the loss rose to "
+                    f"{loss.total:.3g} by step {t}. Try a rate ten times smaller."
+                )
+            for mean, activation in zip(means[1:], a[1:], strict=False):
+                mean += 0.2 * (activation.mean(axis=0) - mean)
+            centre_gradient(gradient, means)
+            g = gradient.theta
+            step = sgd_step(g, m, eta) if now.solver == "sgd" else adam_step(g, m, v, t, eta)
+            uncentre_step(net.like(step), means)
+            net.theta -= step
+            task.after_step(net, a)
+        if t % 100 == 0:  # unused weights decay into denormal numbers, which are very slow
+            for vector, tiny in ((net.theta, 1e-12), (m, 1e-15), (v, 1e-30)):
+                vector *= np.abs(vector) > tiny
+        yield loss
 
-    def mini_batches(
-        self, stage: Callable[[], Stage], batches: int, total: int, default: float
-    ) -> Iterator[Loss]:
-        net, means = self.net, self.means
-        m, v = np.zeros_like(net.theta), np.zeros_like(net.theta)
-        epochs = (np.array_split(self.rng.permutation(len(self.X)), batches) for _ in range(total))
-        now = stage()
-        for t, rows in enumerate(chain.from_iterable(epochs), 1):
-            if (latest := stage()) != now:
-                now = checked(latest)
-            rate = float(now.learning_rate or default)
-            eta = rate * rate_factor(t, total, now.anneal)
-            x = self.X[rows]
-            target = x if self.target is self.X else self.target[rows]
-            if now.noise:
-                x = mask_inputs(x, means[0], now.noise, self.rng)
-            with np.errstate(over="ignore", invalid="ignore"):  # divergence is reported below
-                loss, gradient, a = objective(net, x, target, self.misfit, *now.penalties)
-                if t == 1:
-                    first = recent = max(loss.total, 1.0)
-                recent += 0.2 * (loss.total - recent)
-                if not loss.total < 1000 * first or (t == total and recent > 2 * first):
-                    raise DivergenceError(
-                        f"Training diverged with learning_rate={rate:g}: the loss rose to "
-                        f"{loss.total:.3g} by step {t}. Try a rate ten times smaller."
-                    )
-                for mean, activation in zip(means[1:], a[1:-1], strict=True):
-                    mean += 0.2 * (activation.mean(axis=0) - mean)
-                centre_gradient(gradient, means)
-                g = gradient.theta
-                step = sgd_step(g, m, eta) if now.solver == "sgd" else adam_step(g, m, v, t, eta)
-                uncentre_step(net.like(step), means)
-                net.theta -= step
-            if t % 100 == 0:  # unused weights decay into denormal numbers, which are very slow
-                for vector, tiny in ((net.theta, 1e-12), (m, 1e-15), (v, 1e-30)):
-                    vector *= np.abs(vector) > tiny
+
+def full_batch(
+    net: Network, task: Task, stage: Callable[[], Stage], curvature: np.ndarray | None
+) -> Iterator[Loss]:
+    """Iterations of L-BFGS on all the rows. Yields the loss at each."""
+    means = task.input_means(net)
+
+    def precondition(g: np.ndarray) -> np.ndarray:
+        step = net.like(g.copy())
+        centre_gradient(step, means)
+        if curvature is not None:
+            W = step.W[0]
+            W[:] = curvature @ W if curvature.ndim == 2 else curvature[:, None] * W
+        uncentre_step(step, means)
+        return step.theta
+
+    def evaluate() -> tuple[float, np.ndarray, Loss]:
+        loss, gradient, _ = objective(net)
+        return loss.total, gradient.theta, loss
+
+    while True:  # changed settings are a new objective, so the search starts afresh
+        now = checked(stage())
+        objective = task.batch(slice(None), now)  # a line search needs the same noise at each try
+        for loss in lbfgs(evaluate, net.theta, precondition, now.tol):
             yield loss
-
-    def full_batch(
-        self, stage: Callable[[], Stage], curvature: np.ndarray | None
-    ) -> Iterator[Loss]:
-        def precondition(g: np.ndarray) -> np.ndarray:
-            step = self.net.like(g.copy())
-            centre_gradient(step, self.means)
-            if curvature is not None:
-                W = step.W[0]
-                W[:] = curvature @ W if curvature.ndim == 2 else curvature[:, None] * W
-            uncentre_step(step, self.means)
-            return step.theta
-
-        def evaluate() -> tuple[float, np.ndarray, Loss]:
-            loss, gradient, _ = objective(self.net, x, self.target, self.misfit, *now.penalties)
-            return loss.total, gradient.theta, loss
-
-        while True:  # changed settings are a new objective, so the search starts afresh
-            now = checked(stage())
-            # A line search needs the same objective at each try, so the noise is drawn once.
-            x = mask_inputs(self.X, self.means[0], now.noise, self.rng) if now.noise else self.X
-            for loss in lbfgs(evaluate, self.net.theta, precondition, now.tol):
-                yield loss
-                if stage() != now:
-                    break
-            else:
-                return
+            if stage() != now:
+                break
+        else:
+            return
 
 
 class StepwiseEstimator(BaseEstimator):

@@ -13,6 +13,8 @@ def from_format_1(cls: type, state: State) -> State:
     if name == "Dataset":
         state["images"] = state.pop("_pixels")
     state.pop("_n_features_out", None)
+    if name == "StackedAutoencoderClassifier" and "coefs_" in state:
+        state["activations_"] = ["sigmoid"] * (len(state["coefs_"]) - 1) + ["linear"]
     if name == "KernelELM" and state.get("solver_") == "primal":
         state["X_fit_"] = state["X_fit_"][:0]  # it held an identity matrix
     if name in ("ImageClassifier", "ImageIndex", "CNNClassifier") and _is_fitted(state):

@@ -84,10 +84,12 @@ def encode(value: Any, put: Callable[[np.ndarray], int], where: str) -> Any:
     for kind, (cls, take_apart, _) in KINDS.items():
         if isinstance(value, cls):
             return {kind: encode(list(take_apart(value)), put, where)}
+    what = f"a {type(value).__module__}.{type(value).__qualname__}"
+    if callable(value):
+        what += f" ({getattr(value, '__name__', value)})"
     raise TypeError(
-        f"Cannot save {where}, a {type(value).__module__}.{type(value).__qualname__}: only the "
-        "models of mossae_lab and scikit-learn, arrays and plain values are stored, never code. "
-        "Save the model without it."
+        f"Cannot save {where}, {what}: only the models of mossae_lab and scikit-learn, arrays and "
+        "plain values are stored, never code. Save the model without it."
     )
 
 

@@ -88,3 +88,35 @@ def test_the_defaults_hold_their_own_on_faces(shared_data):
         for features in (ml.MOSSAE(random_state=0), PCA())
     )
     assert fused > pca - 0.015
+
+
+@pytest.mark.parametrize("scaling", [True, False])
+def test_fusion_weights_multiply_the_fused_layers_and_are_undone(model, scaling):
+    equal = model.set_params(fuse=(2, 1), fusion_weights=1, scaling=scaling).transform(TEST.X)
+    fused = model.set_params(fusion_weights=(3, 0)).transform(TEST.X)
+    np.testing.assert_allclose(fused, equal * np.repeat([3, 0], [12, 24]), rtol=1e-6)
+    np.testing.assert_allclose(model.inverse_transform(fused), model.reconstruct(TEST.X), atol=1e-4)
+
+
+@pytest.mark.parametrize("weights", [(1, 1, 1), (0, 0), (1, -1), "equal"])
+def test_bad_fusion_weights_are_named(model, weights):
+    with pytest.raises(ValueError, match="fusion_weights must be"):
+        model.set_params(fusion_weights=weights).transform(TEST.X)
+
+
+@pytest.mark.parametrize("activation", ["tanh", "relu", ("linear", "sigmoid", "tanh")])
+def test_signed_codes_are_standardised_and_classify_well(activation):
+    model = ml.MOSSAE(activation=activation, fusion_weights=(1, 1), **SMALL).fit(TRAIN.X)
+    fused = model.transform(TRAIN.X)
+    np.testing.assert_allclose(np.add.reduceat(fused.var(axis=0), [0, 24]), 1, rtol=1e-4)
+    np.testing.assert_allclose(
+        model.inverse_transform(fused), model.reconstruct(TRAIN.X), atol=1e-4
+    )
+    assert SVC(C=10).fit(fused, TRAIN.y).score(model.transform(TEST.X), TEST.y) > 0.92
+
+
+def test_the_published_method_joins_bare_layers_that_are_all_trained_alike():
+    model = ml.MOSSAE.as_published(**SMALL).fit(TRAIN.X)
+    np.testing.assert_array_equal(model.transform(TEST.X), np.hstack(model.codes(TEST.X)[:2]))
+    layers = {(s.sparsity_weight, s.weight_decay, s.noise) for s in model.stages(100)[:3]}
+    assert layers == {(0.1, 1e-4, 0)} and model.input_range_ == (0, 1)

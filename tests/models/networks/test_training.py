@@ -4,6 +4,7 @@ import pytest
 import mossae_lab as ml
 from mossae_lab.maths.network import Network
 from mossae_lab.models.networks.stages import Stage
+from mossae_lab.models.networks.tasks import Task
 from mossae_lab.models.networks.training import descend
 
 X = np.random.default_rng(0).normal(size=(50, 3))
@@ -12,7 +13,7 @@ TARGET = X @ [[1.0], [-2.0], [0.5]] + 3
 
 def steps_of(stage, curve):
     net = Network([3, 1], ["linear"], np.zeros(4))
-    return net, descend(net, X, stage, np.random.default_rng(0), curve, target=TARGET)
+    return net, descend(net, Task(X, np.random.default_rng(0), TARGET), stage, curve)
 
 
 @pytest.mark.parametrize("solver", ["adam", "sgd", "lbfgs"])

@@ -29,6 +29,8 @@ ON_ROWS = [
     ml.StackedSparseAutoencoder((4, 2), finetune_epochs=2, **QUICK),
     ml.StackedAutoencoderClassifier((4, 2), finetune_epochs=2, **QUICK),
     ml.MOSSAE((4, 3, 2), finetune_epochs=2, **QUICK),
+    ml.VariationalAutoencoder(2, layer_sizes=(4,), **QUICK),
+    ml.TopKAutoencoder(6, 2, **QUICK),
     ml.SoftmaxRegression(),
     ml.SAESR(3, **QUICK),
     ml.ELMClassifier(5, random_state=0),
@@ -40,6 +42,7 @@ ON_ROWS = [
 ]
 ON_IMAGES = [
     PATCHES,
+    ml.ContrastiveEncoder((4, 2), **QUICK),
     ml.ColorTextureFeatures(),
     ml.baselines.HOGFeatures(2),
     ml.baselines.BagOfSIFTWords(3, random_state=0),
@@ -49,6 +52,9 @@ ON_IMAGES = [
 LASTING = {type(model).__name__: model for model in ON_ROWS + ON_IMAGES}
 # These hold scikit-learn's estimators, whose stored state is not ours to promise, or are large.
 OTHERS = {
+    "varied MOSSAE": ml.MOSSAE(
+        (4, 3), activation=("relu", "tanh"), noise=ml.BlockNoise(0.3, 2, (4, 4)), **QUICK
+    ),
     "TransductiveSVM": ml.baselines.TransductiveSVM(),
     "default CoTrainingClassifier": ml.CoTrainingClassifier(),
     "default ImageClassifier": ml.ImageClassifier(),
