@@ -10,6 +10,7 @@ from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
 
 from mossae_lab.experiments.splits import Rows
+from mossae_lab.models.images.named_features import named_transformer
 from mossae_lab.parameters import require_flag
 
 Settings = dict[str, Any]
@@ -23,8 +24,9 @@ class Method:
     Parameters
     ----------
     classifier : estimator
-    features : transformer, optional
-        Fitted on the training rows. Without one, the classifier gets the data itself.
+    features : transformer or "dino", optional
+        Fitted on the training rows. Without one, the classifier gets the data itself. "dino"
+        stands for ``ViTFeatures()`` with ``images=True``.
     classifier_grid, features_grid : dict of lists, or a list of those
         As for ``GridSearchCV``. The features are learned once for each of their own settings.
     images : bool
@@ -43,6 +45,9 @@ class Method:
 
     def __post_init__(self) -> None:
         require_flag("images", self.images)
+        if isinstance(self.features, str) and self.features == "dino":
+            object.__setattr__(self, "features", named_transformer("dino"))
+            object.__setattr__(self, "images", True)
         transforms = self.features is None or hasattr(self.features, "transform")
         if not (transforms and hasattr(self.classifier, "fit")):
             raise TypeError(
@@ -103,17 +108,35 @@ def classify(method: Method, settings: Settings, train: Rows, test: Rows, seed: 
 
 def score(method: Method, chosen: Candidate, train: Rows, test: Rows, seed: int) -> Settings:
     """Fit on all of ``train`` and measure on ``test``, in processor seconds."""
-    start = time.process_time()
+    start = _clocks()
     train, test = reduce(method, chosen[0], train, test, seed)
-    reduced = time.process_time()
+    reduced = _clocks()
     right = classify(method, chosen[1], train, test, seed)
+    end = _clocks()
     return {
         "accuracy": float(right.mean()),
         "mistakes": np.flatnonzero(~right).tolist(),
         "dimension": int(np.prod(np.shape(train.X)[1:])),
-        "reduction_time": reduced - start if method.features is not None else 0.0,
-        "classification_time": time.process_time() - reduced,
+        "reduction_time": _processor_seconds(start, reduced) if method.features is not None else 0.0,
+        "classification_time": _processor_seconds(reduced, end),
     }
+
+
+def _clocks() -> np.ndarray:
+    return np.array([time.process_time(), time.perf_counter()])
+
+
+def _processor_seconds(start: np.ndarray, end: np.ndarray) -> float:
+    """The processor time between two readings of ``_clocks``.
+
+    That clock is right only to within a tick, which is 15.6 ms on Windows and longer than many
+    fits. Within that range, the wall clock decides.
+    """
+    before = time.process_time()
+    while not (tick := time.process_time() - before):
+        pass
+    processor, wall = end - start
+    return float(np.clip(wall, processor - tick, processor + tick))
 
 
 def tune(

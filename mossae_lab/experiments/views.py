@@ -11,6 +11,7 @@ from mossae_lab.models.gradient_features import HOGFeatures
 from mossae_lab.models.images.cnn import NETWORKS, CNNFeatures
 from mossae_lab.models.images.color_texture import ColorTextureFeatures
 from mossae_lab.models.images.embedding_cache import digests
+from mossae_lab.models.images.image_classifier import ImageClassifier
 from mossae_lab.models.networks.autoencoder import SparseAutoencoder
 
 STORED_FASHION = 1500  # the first images of fashion-10k; all of clipart is stored too
@@ -55,6 +56,15 @@ def course_views(data: Dataset, seed: int = 0) -> Views:
         HOGFeatures().fit_transform(data.within(48).images),
     ]
     return _joined(parts, ("autoencoder", "colour and texture", "HOG"))
+
+
+def dino_views(data: Dataset) -> Views:
+    """The features of ``ImageClassifier("dino")``, with their columns dealt out to three views.
+
+    One view for each layer would not do: on photos the early ones would outvote the best.
+    """
+    F = ImageClassifier("dino").fit_features(data).transform(data)
+    return _joined([F[:, i::3] for i in range(3)], ("DINOv2 A", "DINOv2 B", "DINOv2 C"))
 
 
 def lesson_sample(data: Dataset, n: int, seed: int) -> Dataset:

@@ -6,6 +6,7 @@ This is the only module that uses torch, and it imports it only when a network h
 import copy
 from functools import lru_cache
 from numbers import Real
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -16,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from mossae_lab.data.labels import UNLABELLED
 from mossae_lab.maths.activations import softmax
-from mossae_lab.models.images.embedding_cache import cached_rows
+from mossae_lab.models.images.embedding_cache import cached_rows, digests
 from mossae_lab.models.images.image_input import FixedFeatures, as_dataset
 from mossae_lab.models.images.wanted_size import features_at, images_at, size_for
 from mossae_lab.models.labels import LabelledScoreMixin, encode_labels
@@ -40,7 +41,7 @@ def _libraries() -> tuple[Any, Any]:
         import torch
     except ImportError as error:
         raise ImportError(
-            'Pretrained networks need timm and torch. In the project, run: pip install ".[cnn]"'
+            "This network needs timm and torch. Run: pip install timm torch"
         ) from error
     return timm, torch
 
@@ -50,11 +51,13 @@ def _network(model: str, pretrained: bool, device: str | None) -> Any:
     """The network up to its last map of features, averaged over space. Copy it to change it."""
     timm, torch = _libraries()
     name = NETWORKS.get(model, model)
-    if not timm.is_model(name):
-        raise ValueError(
-            f"timm has no model named {model!r}. Use one of {list(NETWORKS)}, "
-            "or a name from timm.list_pretrained()."
-        )
+    if not name.startswith(("hf-hub:", "hf_hub:", "local-dir:")):
+        name = name.removeprefix("timm/")  # as the hub spells timm's own models
+        if not timm.is_model(name):
+            raise ValueError(
+                f"timm has no model named {model!r}. Use one of {list(NETWORKS)}, a name from "
+                "timm.list_pretrained(), 'hf-hub:OWNER/NAME' or 'local-dir:FOLDER'."
+            )
     network = timm.create_model(name, pretrained=pretrained, num_classes=0)
     if isinstance(network, timm.models.VGG):
         network.pre_logits = torch.nn.Identity()  # dense layers, made for 224 pixels
@@ -98,7 +101,8 @@ class CNNFeatures(FixedFeatures):
     Parameters
     ----------
     model : {"vgg", "inception", "resnet"} or any timm name
-        Its weights are downloaded on first use.
+        Such as "timm/resnet50.a1_in1k" or "hf-hub:OWNER/NAME", whose weights are downloaded on
+        first use, or "local-dir:FOLDER".
     size : int, optional
         The side to which images are stretched. By default their own, but at least 80 pixels and at
         most the size that the network was trained on.
@@ -133,12 +137,18 @@ class CNNFeatures(FixedFeatures):
     def transform(self, X: Any) -> np.ndarray:
         """float32, one row for each of the images (n, h, w) or (n, h, w, 3)."""
 
-        def embed(batch: np.ndarray) -> np.ndarray:
+        images = as_dataset(X).images
+
+        def embed(rows: list[int]) -> np.ndarray:
             network = _network(self.model, True, self.device)
-            return _features(network, batch, _input_shape(network, batch, self.size))
+            return _features(network, images[rows], _input_shape(network, images, self.size))
 
         recipe = f"{NETWORKS.get(self.model, self.model)} at {self.size}"
-        return cached_rows(as_dataset(X).images, embed, recipe, BATCH, self.cache)
+        if self.model.startswith("local-dir:"):  # the folder's weights may be replaced
+            files = Path(self.model.removeprefix("local-dir:")).glob("*.*")
+            recipe += f" {max((file.stat().st_mtime_ns for file in files), default=0)}"
+        keys = [f"{recipe}/{digest}" for digest in digests(images)]
+        return cached_rows(keys, embed, f"Running {self.model}", BATCH, self.cache)
 
 
 class CNNClassifier(LabelledScoreMixin, BaseEstimator):

@@ -19,26 +19,30 @@ def digests(images: np.ndarray) -> list[str]:
 
 
 def cached_rows(
-    images: np.ndarray,
-    embed: Callable[[np.ndarray], np.ndarray],
-    recipe: str,
+    keys: list[str],
+    embed: Callable[[list[int]], np.ndarray],
+    description: str,
     batch_size: int,
     cache: bool = True,
 ) -> np.ndarray:
-    """``embed(images)`` in batches, each kept as it ends: an interrupted run resumes."""
-    keys = [f"{recipe}/{digest}" for digest in digests(images)]
+    """A float32 row for each key: from the cache, or from ``embed(places among the keys)``.
+
+    Each batch is kept as it ends, so an interrupted run resumes.
+    """
     path = cache_folder("embeddings") / "rows.sqlite" if cache else ":memory:"
     with closing(sqlite3.connect(path, timeout=60)) as store:
         store.execute("CREATE TABLE IF NOT EXISTS rows (key TEXT PRIMARY KEY, row BLOB)")
-        query = "SELECT key, row FROM rows WHERE key = ?"
-        rows = dict(found for key in keys for found in store.execute(query, [key]))
-        missing = list({key: i for i, key in enumerate(keys) if key not in rows}.values())
+
+        def stored(key: str) -> tuple[bytes] | None:
+            return store.execute("SELECT row FROM rows WHERE key = ?", [key]).fetchone()
+
+        missing = list({key: i for i, key in enumerate(keys) if not stored(key)}.values())
         batches = [missing[block] for block in slices(len(missing), batch_size)]
-        for batch in progress(batches, recipe, len(batches)):
-            new = {
-                keys[i]: row.tobytes() for i, row in zip(batch, embed(images[batch]), strict=True)
-            }
+        for batch in progress(batches, description, len(batches)):
+            new = [(keys[i], row.tobytes()) for i, row in zip(batch, embed(batch), strict=True)]
             with store:
-                store.executemany("INSERT OR REPLACE INTO rows VALUES (?, ?)", new.items())
-            rows.update(new)
-    return np.stack([np.frombuffer(rows[key], np.float32) for key in keys])
+                store.executemany("INSERT OR REPLACE INTO rows VALUES (?, ?)", new)
+        rows = bytearray()
+        for key in keys:
+            rows += stored(key)[0]  # type: ignore[index]
+    return np.frombuffer(rows, np.float32).reshape(len(keys), -1)

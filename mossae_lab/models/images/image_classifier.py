@@ -16,19 +16,23 @@ from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.labels import has_label
 from mossae_lab.maths.queries import leave_one_out_interval
 from mossae_lab.models.elm.kernel_elm import KernelELM
-from mossae_lab.models.images.cnn import CNNFeatures
-from mossae_lab.models.images.color_texture import ColorTextureFeatures
-from mossae_lab.models.images.image_input import as_dataset
+from mossae_lab.models.images.image_input import FixedFeatures, as_dataset
 from mossae_lab.models.images.joined_views import JoinedViews
+from mossae_lab.models.images.named_features import (
+    Mixture,
+    course_mixture,
+    dino_mixture,
+    named_transformer,
+)
+from mossae_lab.models.images.neighbours import unfamiliar
+from mossae_lab.models.images.vit import ViTFeatures
 from mossae_lab.models.images.wanted_size import features_at, sample_at, size_for
 from mossae_lab.models.labels import accuracy, encode_labels, label_column
-from mossae_lab.models.networks.patch_autoencoder import PatchAutoencoder
 from mossae_lab.models.semi_supervised.self_training import self_train
 from mossae_lab.parallel import slices
 from mossae_lab.parameters import require, require_flag
 from mossae_lab.progress import progress, quietly
 
-THUMBNAIL_PIXELS = 40 * 40
 GAMMA = 0.25  # for features with a total variance of 1
 LARGE_SET = 12_000  # past this many images, wide features are reduced
 BLOCK_PIXELS = 2_500_000
@@ -46,8 +50,9 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):
     Parameters
     ----------
     features : "auto" for a ``PatchAutoencoder`` that suits the images, and for photos
-        ``ColorTextureFeatures`` too; a ``CNNFeatures`` model, such as "resnet"; any transformer of
-        images; or a list of these, which are joined.
+        ``ColorTextureFeatures`` too; "dino" for ``ViTFeatures``, whose layers are mixed with those
+        as suits the images; a ``CNNFeatures`` model, such as "resnet"; any transformer of images;
+        or a list of these, which are joined. All but "auto" may download weights on first use.
     C : the kernel ELM's C.
     use_unlabelled : whether to guess labels for unlabelled images, where that is likely to help.
     random_state : seeds the filters and the samples.
@@ -104,9 +109,12 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):
         for stale in [name for name in vars(self) if name.endswith("_")]:
             delattr(self, stale)
         self.image_shape_, self.pixel_range_ = data.image_shape, data.pixel_range
-        views, weights = zip(*self._views(), strict=True)
+        views, weights = zip(*self._views(data), strict=True)
         self.view_sizes_ = sizes = [size_for(view, data) for view in views]
-        fitted = [view.fit(sample_at(data, s).images) for view, s in zip(views, sizes, strict=True)]
+        for view, size in zip(views, sizes, strict=True):
+            if not isinstance(view, FixedFeatures):
+                view.fit(sample_at(data, size).images)
+        fitted = list(views)
         is_large = len(data) > LARGE_SET
         rows = np.random.default_rng(0).permutation(len(data))[: 6000 if is_large else 200]
         sample = self._each_view(fitted, data[rows])
@@ -138,18 +146,32 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):
         data = self._later_images(X)
         return _in_blocks(lambda block: self.head_proba(self._features(block)), data)
 
-    def predict(self, X: Any) -> np.ndarray:
-        """The name of each image's most probable class."""
+    def head_table(self, features: np.ndarray) -> pd.DataFrame:
+        """Each image's ``label``, ``confidence`` and ``unfamiliar``, given ``transform``'s rows."""
+        p = self.head_proba(features)
+        taught = self.head_.X_fit_[:POOL]  # in a random order
+        smallest_class = np.unique(self.head_.predict(taught), return_counts=True)[1].min()
+        far = unfamiliar(self.views_.reweighted(features, self.shares_), taught, smallest_class)
+        labels = self.classes_[p.argmax(axis=1)]
+        return pd.DataFrame({"label": labels, "confidence": p.max(axis=1), "unfamiliar": far})
+
+    def predict(self, X: Any, none_of_these: bool = False) -> np.ndarray:
+        """Each image's likeliest class; with ``none_of_these``, ``None`` if it is unfamiliar."""
+        if none_of_these:
+            table = self._table(X)
+            return np.where(table["unfamiliar"], np.array(None), table["label"].to_numpy(object))
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 
     def predict_table(self, X: Any) -> pd.DataFrame:
-        """Each image's ``file``, predicted ``label`` and ``confidence``."""
-        check_is_fitted(self, "head_")
-        data = self._later_images(X)
-        p = self.predict_proba(data)
-        labels = self.classes_[p.argmax(axis=1)]
-        return pd.DataFrame({"file": data.names, "label": labels, "confidence": p.max(axis=1)})
+        """Each image's ``file``, predicted ``label`` and ``confidence``.
+
+        With "dino" there is also ``unfamiliar``: whether the image is far from those that were
+        trained on, and may be of none of the classes. About one in 50 of their own is too.
+        """
+        table = self._table(X)
+        uses_dino = any(isinstance(view, ViTFeatures) for view in self.views_.transformers)
+        return table if uses_dino else table.drop(columns="unfamiliar")
 
     def score(self, X: Any, y: ArrayLike | None = None) -> float:
         """The accuracy on the labelled images. Classes are matched by name."""
@@ -163,6 +185,14 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):
         predicted[known] = self.predict(data[known])
         return accuracy(predicted, labels, self.classes_, class_names=names)
 
+    def _table(self, X: Any) -> pd.DataFrame:
+        check_is_fitted(self, "head_")
+        data = self._later_images(X)
+        parts = [self.head_table(self.transform(data[b])) for b in slices(len(data), 2 * POOL)]
+        table = pd.concat(parts, ignore_index=True)
+        table.insert(0, "file", data.names)
+        return table
+
     def _later_images(self, X: Any) -> Dataset:
         largest = max(filter(None, self.view_sizes_), key=math.prod, default=None)
         return as_dataset(X, self.image_shape_, self.pixel_range_, largest)
@@ -175,18 +205,20 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):
     def _features(self, data: Dataset) -> np.ndarray:
         return self.views_.join(self._each_view(self.views_.transformers, data))
 
-    def _views(self) -> list[tuple[Any, float]]:
+    def _views(self, data: Dataset) -> Mixture:
         """The transformers to fit, each with its usual weight."""
         kinds = self.features if isinstance(self.features, list | tuple) else [self.features]
         known = all(isinstance(kind, str) or hasattr(kind, "transform") for kind in kinds)
-        wanted = '"auto", the name of a CNN such as "resnet", a transformer, or a list of these'
+        wanted = '"auto", "dino", the name of a CNN such as "resnet", a transformer, or several'
         require("features", self.features, known and len(kinds) > 0, wanted)
         views = []
         for kind in kinds:
             if kind == "auto":
-                views += _default_views(self.image_shape_, self.random_state)
+                views += course_mixture(self.image_shape_, self.random_state)
+            elif kind == "dino":
+                views += dino_mixture(data, self.random_state)
             else:
-                views.append((CNNFeatures(kind) if isinstance(kind, str) else clone(kind), 1.0))
+                views.append((clone(named_transformer(kind)), 1.0))
         return views
 
     def _rows_in_use(self, codes: np.ndarray) -> np.ndarray:
@@ -215,16 +247,6 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):
         self.loo_interval_ = leave_one_out_interval(
             right, len(left_out), n_labelled / len(classes), guessed=self.n_guessed_ > 0
         )
-
-
-def _default_views(shape: tuple[int, ...], seed: Any) -> list[tuple[Any, float]]:
-    """Patches describe shape, which they do best in grey. Histograms describe the rest."""
-    patches = PatchAutoencoder(grid=7, mirror=1 / 3, color=False, random_state=seed)
-    # Small grey images are mostly centred objects, with little texture.
-    if len(shape) == 2 and math.prod(shape) <= THUMBNAIL_PIXELS:
-        return [(patches, 1.0)]
-    patches.set_params(layer_sizes=(32, 128, 128), grid=5)
-    return [(patches, 0.4), (ColorTextureFeatures(), 0.6)]
 
 
 def _encode(X: Any, y: ArrayLike | Dataset) -> tuple[np.ndarray, np.ndarray]:

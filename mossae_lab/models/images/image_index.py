@@ -22,6 +22,7 @@ from mossae_lab.models.elm.kernel_elm import KernelELM
 from mossae_lab.models.images.color_texture import ColorTextureFeatures
 from mossae_lab.models.images.embedding_cache import digests
 from mossae_lab.models.images.image_input import as_dataset, files_of
+from mossae_lab.models.images.named_features import named_transformer
 from mossae_lab.models.images.wanted_size import features_at, sample_at, size_for
 from mossae_lab.parallel import slices
 from mossae_lab.parameters import require, require_count
@@ -64,7 +65,7 @@ class ImageIndex(BaseEstimator):
 
     Parameters
     ----------
-    features : transformer or function, optional
+    features : "dino", the name of a CNN, a transformer or a function, optional
         From images, or from rows of pixels, to features. `ColorTextureFeatures` by default. A copy
         is fitted; wrap a trained one in scikit-learn's ``FrozenEstimator`` to keep it as it is.
     classifier : classifier with ``predict_proba``, optional
@@ -191,8 +192,9 @@ class ImageIndex(BaseEstimator):
 
     def _fit_features(self, data: Dataset) -> np.ndarray:
         features = ColorTextureFeatures() if self.features is None else self.features
+        features = named_transformer(features)
         if not hasattr(features, "transform"):
-            require("features", features, callable(features), "a transformer or a function")
+            require("features", features, callable(features), '"dino", a transformer or a function')
             features = FunctionTransformer(features)
         self.features_ = clone(features, safe=False)
         self.read_size_ = size_for(self.features_, data)

@@ -13,7 +13,7 @@ Views = Iterable[np.ndarray]
 
 N_DIRECTIONS = 768
 JUDGING_ROWS = 1000
-BOOSTS = (3, 12)  # of one view's share of the variance
+BOOSTS = (3, 12, 50)  # of one view's share of the variance
 
 
 @dataclass

@@ -2,6 +2,8 @@
 
 A ``Dataset`` holds thumbnails. An extractor that needs more has a method ``wanted_side()``, which
 gives a length in pixels. A model calls ``size_for`` once, in ``fit``, and keeps the answer.
+An extractor with a method ``transform_at(data, size)`` calls ``images_at`` itself, for those images
+that it has not cached.
 """
 
 from typing import Any
@@ -12,6 +14,7 @@ from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.pixels import resize_all
 from mossae_lab.data.readers.arrays import Shape
 from mossae_lab.data.readers.images import usual_size
+from mossae_lab.models.images.embedding_cache import digests
 from mossae_lab.models.images.image_input import files_of, read_all
 from mossae_lab.parallel import slices
 from mossae_lab.progress import progress, quietly
@@ -32,10 +35,9 @@ def size_for(extractor: Any, data: Dataset) -> Shape | None:
 
 def images_at(data: Dataset, size: Shape | None) -> np.ndarray:
     """The images at ``size``: from their files, if they have files and are held smaller."""
-    held = data.image_shape[:2]
-    if size is None or data.folder is None or np.prod(held) >= np.prod(size):
+    if not _reads_files(data, size):
         return data.resized(size).images
-    files = files_of(data)
+    files, held = files_of(data), data.image_shape[:2]
     images = read_all(files, size, data.images.ndim == 4, data.pixel_range).images
     change = np.abs(resize_all(images, held, None).astype(np.int16) - data.images)
     if (changed := np.flatnonzero(change.reshape(len(data), -1).mean(1) > MOST_CHANGE)).size:
@@ -44,6 +46,15 @@ def images_at(data: Dataset, size: Shape | None) -> np.ndarray:
             "Load the folder again, or give data.images."
         )
     return images
+
+
+def digests_at(data: Dataset, size: Shape | None) -> list[str]:
+    """A name for each of ``images_at``, found without reading it. It survives a move or a copy."""
+    names = digests(data.images)
+    if not _reads_files(data, size):
+        return names if size is None else [f"{name} at {tuple(size)}" for name in names]
+    lengths = (file.stat().st_size for file in files_of(data))
+    return [f"{name}, {n} bytes at {tuple(size)}" for name, n in zip(names, lengths, strict=True)]  # type: ignore[arg-type]
 
 
 def sample_at(data: Dataset, size: Shape | None) -> Dataset:
@@ -56,6 +67,8 @@ def sample_at(data: Dataset, size: Shape | None) -> Dataset:
 
 def features_at(extractor: Any, data: Dataset, size: Shape | None) -> np.ndarray:
     """``extractor.transform`` of the images at ``size``, with a few of them in memory at once."""
+    if hasattr(extractor, "transform_at"):
+        return extractor.transform_at(data, size)
     if size is None:
         return np.asarray(extractor.transform(data.images))
     blocks, results = slices(len(data), PHOTOS_AT_ONCE), []
@@ -63,3 +76,7 @@ def features_at(extractor: Any, data: Dataset, size: Shape | None) -> np.ndarray
         with quietly():
             results.append(np.asarray(extractor.transform(images_at(data[block], size))))
     return np.concatenate(results)
+
+
+def _reads_files(data: Dataset, size: Shape | None) -> bool:
+    return bool(size and data.folder is not None and np.prod(data.image_shape[:2]) < np.prod(size))

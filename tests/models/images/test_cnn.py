@@ -5,7 +5,7 @@ import pytest
 
 import mossae_lab as ml
 from mossae_lab.models.images import cnn
-from mossae_lab.models.images.embedding_cache import cached_rows
+from mossae_lab.models.images.embedding_cache import cached_rows, digests
 
 
 @pytest.fixture(scope="module")
@@ -20,31 +20,40 @@ def test_without_the_extra_the_error_gives_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "timm", None)
     cnn._network.cache_clear()
     images = np.zeros((2, 8, 8))
-    with pytest.raises(ImportError, match=r'pip install "\.\[cnn\]"'):
+    with pytest.raises(ImportError, match="pip install timm torch"):
         ml.CNNFeatures(cache=False).transform(images)
-    with pytest.raises(ImportError, match=r'pip install "\.\[cnn\]"'):
+    with pytest.raises(ImportError, match="pip install timm torch"):
         ml.CNNClassifier().fit(images, [0, 1])
 
 
-def test_the_cache_computes_each_image_once_and_resumes():
-    images, asked = np.arange(6, dtype=np.uint8).repeat(4).reshape(6, 2, 2), []
+def test_the_cache_computes_each_row_once_and_resumes():
+    asked = []
 
-    def embed(batch):
-        if 4 in batch and len(asked) == 4:
-            asked.append("interrupted")
-            raise KeyboardInterrupt
-        asked.extend(batch[:, 0, 0].tolist())
-        return batch[:, 0].astype(np.float32)
+    def rows(keys, cache=True):
+        def embed(places):
+            if len(asked) == 4:
+                asked.append("!")
+                raise KeyboardInterrupt
+            asked.extend(keys[i] for i in places)
+            return np.array([[keys[i]] for i in places], np.float32)
+
+        return cached_rows([*keys], embed, "test", 2, cache).ravel().tolist()
 
     with pytest.raises(KeyboardInterrupt):
-        cached_rows(images, embed, "test", 2)
-    order = [5, 0, 5, 4, 3]
-    assert cached_rows(images[order], embed, "test", 2)[:, 0].tolist() == order
-    assert asked == [0, 1, 2, 3, "interrupted", 5, 4]
-    cached_rows(images[:1], embed, "another network", 2)
-    cached_rows(images[:1].reshape(1, 1, 4), embed, "test", 2)
-    cached_rows(images[:1], embed, "test", 2, cache=False)
-    assert asked[7:] == [0, 0, 0]
+        rows("012345")
+    assert rows("50543") == [5, 0, 5, 4, 3] and rows("0", cache=False) == [0]
+    assert "".join(asked) == "0123!540"
+    assert digests(np.zeros((1, 2, 2))) != digests(np.zeros((1, 1, 4)))
+
+
+def test_the_hubs_names_and_a_local_folder_give_the_same_network(drawings, tmp_path):
+    from timm.models._hub import save_for_hf
+
+    save_for_hf(cnn._network("resnet", True, "cpu"), tmp_path, safe_serialization=True)
+    hub_name = "timm/resnet18.a1_in1k"
+    names = ["resnet", hub_name, f"hf-hub:{hub_name}", f"local-dir:{tmp_path}"]
+    usual, *others = (ml.CNNFeatures(n, device="cpu").transform(drawings[:1]) for n in names)
+    assert np.allclose(others, usual, atol=1e-6)
 
 
 @pytest.mark.parametrize("name", cnn.NETWORKS)
