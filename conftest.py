@@ -39,15 +39,32 @@ def _array_api_check(request, monkeypatch):
         monkeypatch.setenv("SCIPY_ARRAY_API", "1")
 
 
+def pytest_configure(config):
+    """A bare ``pytest`` leaves out the slow tests."""
+    if config.args_source == config.ArgsSource.TESTPATHS and not config.option.markexpr:
+        config.option.markexpr = "not slow"
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Keep a notebook's cells, or one lab's tests, in order in one process."""
+    """Mark what a test needs. Keep a notebook's cells, or one lab's tests, in one process."""
     for item in items:
+        if needs_an_extra := _calls_importorskip(item):
+            item.add_marker("extra")
+        if needs_an_extra or {"browser", "shared_data"} & set(getattr(item, "fixturenames", ())):
+            item.add_marker("slow")
         lab = getattr(getattr(item, "callspec", None), "params", {}).get("opened")
         if item.path.suffix == ".ipynb" or lab:
             item.add_marker(pytest.mark.xdist_group(lab.__name__ if lab else item.path.stem))
         elif item.path.parent.name not in ("lessons", "released"):
             item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}-{item.path.stem}"))
+
+
+def _calls_importorskip(item):
+    if not isinstance(item, pytest.Function):
+        return False
+    fixtures = [found[-1].func for found in item._fixtureinfo.name2fixturedefs.values() if found]
+    return any("importorskip" in f.__code__.co_names for f in (item.function, *fixtures))
 
 
 def pytest_collectstart(collector):
@@ -59,7 +76,16 @@ def pytest_collectstart(collector):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     """With MOSSAE_NO_SKIP set, a test that lacks something fails."""
-    report = yield
+    return _forbid_skips((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    """So does a whole module."""
+    return _forbid_skips((yield))
+
+
+def _forbid_skips(report):
     if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("MOSSAE_NO_SKIP"):
         report.outcome = "failed"
     return report

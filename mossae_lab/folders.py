@@ -1,18 +1,25 @@
 """Where the package keeps its files."""
 
 import os
-from importlib.resources import files
 from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parent
+
+
+def _shipped(installed: str, in_checkout: str) -> Path:
+    """A wheel holds these folders inside the package; a checkout has them beside it."""
+    folder = PACKAGE / installed
+    return folder if folder.is_dir() else PACKAGE.parent / in_checkout
 
 
 def bundled_folder() -> Path:
     """The data sets that ship with the package."""
-    return Path(str(files("mossae_lab.bundled")))
+    return _shipped("bundled", in_checkout="data")
 
 
 def lessons_folder() -> Path:
     """The lessons that ship with the package."""
-    return Path(str(files("mossae_lab.lessons")))
+    return _shipped("lessons", in_checkout="notebooks")
 
 
 def cache_folder(purpose: str) -> Path:

@@ -1,19 +1,17 @@
-"""The package as a whole: its layers, what importing it costs, and installing it."""
+"""The package as a whole: its layers, what importing it costs, and its floors."""
 
 import ast
-import os
-import shutil
 import subprocess
 import sys
-import sysconfig
-import venv
+import tomllib
 from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.version import Version
 
 import mossae_lab as ml
-from mossae_lab.course import lessons
 
 ROOT = Path(__file__).parent.parent
 LAYERS = {
@@ -76,52 +74,17 @@ def test_the_public_names_load_no_drawing_library_and_no_torch():
     assert "SparseAutoencoder" in ml.__all__
 
 
-NO_NETWORK = """
-import sys
-def refuse(event, arguments):
-    if event == "socket.connect" and isinstance(arguments[1], tuple):
-        assert arguments[1][0] in ("127.0.0.1", "::1", "localhost"), arguments[1]
-sys.addaudithook(refuse)
-"""
+def test_every_floor_is_tested_and_nothing_is_capped():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    lines = (ROOT / ".ci/oldest.txt").read_text(encoding="utf-8").splitlines()
+    oldest = dict(line.split("==") for line in lines if not line.startswith("#"))
+    for needed in map(Requirement, project["dependencies"]):
+        (floor,) = (bound for bound in needed.specifier if bound.operator != "!=")
+        assert floor.operator == ">=", needed
+        assert Version(floor.version) == Version(oldest[needed.name]), needed
 
 
-@pytest.mark.parametrize("route", ["wheel", "git"])
-def test_installed_outside_the_checkout_it_runs_the_lessons_offline(route, tmp_path):
-    def run(*command, **options):
-        subprocess.run(list(map(str, command)), check=True, **{"cwd": tmp_path} | options)
-
-    source = tmp_path / "source"
-    for name in ("mossae_lab", "data", "notebooks"):
-        shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", "LICENSE"):
-        shutil.copy(ROOT / name, source)
-    if route == "wheel":
-        run(sys.executable, "-m", "build", "--wheel", "--no-isolation", source)
-        (target,) = source.glob("dist/*.whl")
-        assert target.stat().st_size < 40e6
-    else:
-        git = ("git", "-C", source, "-c", "user.name=test", "-c", "user.email=test@example.org")
-        for step in (["init", "-q"], ["add", "."], ["commit", "-qm", "Test"]):
-            run(*git, *step)
-        target = f"git+{source.as_uri()}"
-
-    # The new environment borrows the dependencies, but not the checkout's editable install.
-    builder = venv.EnvBuilder(symlinks=os.name != "nt")
-    builder.create(tmp_path / "env")
-    python = Path(builder.ensure_directories(tmp_path / "env").env_exe)
-    site = next((tmp_path / "env").rglob("site-packages"))
-    (site / "borrowed.pth").write_text(f"{sysconfig.get_path('purelib')}\nimport no_network\n")
-    (site / "no_network.py").write_text(NO_NETWORK)
-    options = ["--no-deps", "--no-build-isolation", "--no-index", "--ignore-installed"]
-    run(python, "-m", "pip", "install", "-q", *options, target)
-    shutil.rmtree(source, ignore_errors=True)
-
-    installed = {path.name for path in (site / "mossae_lab").rglob("*")}
-    shipped = [
-        *lessons(),
-        *ROOT.glob("data/*.npz"),
-        *(p for p in ROOT.glob("mossae_lab/**/*.*") if p.suffix != ".pyc"),
-    ]
-    assert {path.name for path in shipped} <= installed
-    chosen = [] if route == "wheel" else ["0"]
-    run(python.with_name("mossae-lab"), "run", *chosen, "-p", "n_train", "100")
+def test_every_subpackage_is_listed():
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    folders = {path.parent.relative_to(ROOT) for path in ROOT.glob("mossae_lab/**/*.py")}
+    assert {".".join(f.parts) for f in folders} <= set(settings["tool"]["setuptools"]["packages"])

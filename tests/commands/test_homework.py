@@ -21,6 +21,7 @@ def test_the_solutions_pass_in_the_lessons_own_stubs(lesson):
 
 
 def test_nbgrader_scores_a_solved_a_wrong_and_an_untouched_submission(tmp_path, monkeypatch):
+    pytest.importorskip("nbgrader")
     # nbgrader calls alembic by name, as in an activated environment.
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
 

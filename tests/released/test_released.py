@@ -19,6 +19,7 @@ PROGRAMS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lesson", sorted(HERE.glob("lessons/*.ipynb")), ids=lambda p: p.stem)
 def test_a_released_lesson_runs_unchanged(lesson, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
