@@ -1,10 +1,12 @@
 """The ``mossae-lab`` command."""
 
 import argparse
+import difflib
+import io
 import runpy
 import sys
 from collections.abc import Sequence
-from importlib import import_module
+from importlib import import_module, metadata
 from pathlib import Path
 
 from mossae_lab.course import copy_lessons
@@ -29,16 +31,19 @@ def open_lessons(argv: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="mossae-lab",
         usage="mossae-lab [FOLDER] [JUPYTER OPTIONS]\n       mossae-lab COMMAND [--help]",
-        description="Copy the lessons to FOLDER, never over a file, and open them in JupyterLab.",
+        description="Copy the lessons to FOLDER, never over your work, and open JupyterLab there.",
         epilog=f"commands:\n{commands}\n\nOther options, such as --no-browser, go to JupyterLab.",
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
     parser.add_argument("folder", nargs="?", default="mossae-lessons", help="default: %(default)s")
-    parser.parse_known_args(argv)  # answers --help
+    parser.add_argument("--version", action="version", version=metadata.version("mossae-lab"))
+    parser.parse_known_args(argv)  # answers --help and --version
     # Only the first word can be the folder: a later one is the value of one of Jupyter's options.
     named = argv[:1] if argv and not argv[0].startswith("-") else []
-    folder = Path(parser.parse_args(named).folder).resolve()
+    if named:
+        _refuse_a_mistyped_command(*argv)
+    folder = Path(parser.parse_args(named).folder).expanduser().resolve()
     first = copy_lessons(folder)[0]
     sys.argv = [
         "jupyter-lab",
@@ -50,8 +55,25 @@ def open_lessons(argv: Sequence[str]) -> int:
     return 0
 
 
+def _refuse_a_mistyped_command(word: str, *rest: str) -> None:
+    """Any first word but a command is a folder, so a slip would make one and start JupyterLab."""
+    alike = [name for name in (*COMMANDS, "help") if abs(len(name) - len(word)) <= 2]
+    meant = difflib.get_close_matches(word.lower(), alike, n=1) if word.isalpha() else []
+    has_arguments = bool(rest) and not rest[0].startswith("-")  # a folder takes only options
+    if has_arguments or (meant and not Path(word).is_dir()):
+        hint = f"Did you mean {meant[0]}?" if meant else f"The commands are {', '.join(COMMANDS)}."
+        raise ValueError(
+            f"{word!r} is not a command. {hint} "
+            f"To open the lessons in a folder of that name, give it alone, as ./{word}"
+        )
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    if argv and argv[0] == "help":
+        argv = [*argv[1:2], "--help"]
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a log on Windows cannot hold every character
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         if not argv or argv[0] not in COMMANDS:
             return open_lessons(argv)

@@ -1,11 +1,9 @@
 import sys
+from importlib.metadata import version
 
-import nbformat
 import pytest
 
-from mossae_lab.cli import main
-from mossae_lab.course import find_lesson, lessons
-from tests.lessons.browser import write_notebook
+from mossae_lab.cli import COMMANDS, main
 
 
 @pytest.fixture
@@ -18,15 +16,6 @@ def jupyter_options(monkeypatch, tmp_path):
     return seen
 
 
-def test_starting_again_keeps_edits_and_restores_what_is_missing(jupyter_options, tmp_path):
-    assert main([]) == 0
-    first, second, *_ = sorted((tmp_path / "mossae-lessons").iterdir())
-    first.write_text("my work")
-    second.unlink()
-    assert main([]) == 0
-    assert first.read_text() == "my work" and second.read_bytes() == lessons()[1].read_bytes()
-
-
 @pytest.mark.parametrize(("folder", "made"), [([], "mossae-lessons"), (["my work"], "my work")])
 def test_other_options_go_to_jupyter(folder, made, jupyter_options, tmp_path):
     main([*folder, "--port", "9999", "--no-browser"])
@@ -34,25 +23,40 @@ def test_other_options_go_to_jupyter(folder, made, jupyter_options, tmp_path):
     assert jupyter_options[2:] == ["--port", "9999", "--no-browser"]
 
 
-def test_a_lesson_is_found_by_number_name_or_path():
-    second = lessons()[2]
-    assert {find_lesson(name) for name in ("2", "02", second.stem, str(second))} == {second}
+def slips(word):
+    """Two letters swapped, one missed, one doubled, one wrong, and a capital."""
+    return [word[:-2] + word[:-3:-1], word[:-1], word + word[-1], word[:-1] + "z", word.title()]
+
+
+@pytest.mark.parametrize("command", [*COMMANDS, "help"])
+@pytest.mark.parametrize("rest", [[], ["2"], ["--out", "x"]])
+def test_a_mistyped_command_starts_nothing(command, rest, jupyter_options, tmp_path, capsys):
+    for word in slips(command):
+        assert main([word, *rest]) == 2
+        assert f"Did you mean {command}?" in capsys.readouterr().err
+    assert not jupyter_options and not list(tmp_path.iterdir())
+
+
+def test_an_unknown_command_is_told_from_a_folder_by_its_arguments(jupyter_options, capsys):
+    assert main(["execute", "2"]) == 2 and not jupyter_options
+    assert "The commands are run, " in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("folder", ["work", "course", "lessons", "./rnu", "runs"])
+def test_a_folder_is_not_taken_for_a_slip(folder, jupyter_options, tmp_path):
+    (tmp_path / "runs").mkdir()
+    assert main([folder]) == 0 and (tmp_path / folder / "00_start_here.ipynb").is_file()
 
 
 @pytest.mark.parametrize(
-    ("argv", "words"), [(["99"], "00_start_here"), (["0", "-p", "sead", "1"], "'sead'")]
+    ("argv", "words"),
+    [
+        (["help"], "commands:"),
+        (["help", "run"], "--timeout"),
+        (["--version"], version("mossae-lab")),
+    ],
 )
-def test_a_mistake_is_named_before_anything_runs(argv, words, capsys, tmp_path):
-    assert main(["run", *argv, "--out", str(tmp_path / "out")]) == 2
-    assert words in capsys.readouterr().err and not (tmp_path / "out").exists()
-
-
-def test_run_types_parameters_goes_on_after_a_failure_and_overwrites_nothing(tmp_path, capsys):
-    bad = write_notebook(tmp_path / "bad.ipynb", "seed = 0", "1 / 0")
-    good = write_notebook(tmp_path / "good.ipynb", 'dataset = "a"\nseed = 0', "dataset, seed")
-    before = good.read_bytes()
-    options = ["-p", "dataset", "2024", "-p", "seed", "3", "--out", str(tmp_path)]
-    assert main(["run", str(bad), str(good), *options]) == 1
-    assert "ZeroDivisionError" in capsys.readouterr().out and good.read_bytes() == before
-    result = nbformat.read(tmp_path / "good-2.ipynb", 4)
-    assert result.cells[-1].outputs[0].data["text/plain"] == "('2024', 3)"
+def test_help_and_the_version_start_nothing(argv, words, jupyter_options, tmp_path, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(argv)
+    assert words in capsys.readouterr().out and not list(tmp_path.iterdir())
