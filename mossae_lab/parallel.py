@@ -1,5 +1,6 @@
 """Work on all cores: threads, limits on BLAS's own threads, and tiles that fit the cache."""
 
+import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -8,24 +9,44 @@ from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
-from threadpoolctl import OpenBLASController, ThreadpoolController
+from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
 SMALL = 1500  # the side of a matrix up to which BLAS's threads cost more than they save
 
 
 _lock = threading.Lock()
-_limits: list[Any] = []  # an entry for each caller; all hold the limit that the first one set
+_holders: list[tuple[Any, int]] = []  # for each caller, the first one's limit and thread count
 
 
 @cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
+def _blas() -> tuple[ThreadpoolController, ThreadpoolController]:
+    """The BLAS libraries whose limit holds for the whole process, and those with one a thread.
+
+    OpenBLAS is usually the first kind and MKL the second, but that depends on the build and on
+    threadpoolctl, so a limit is set here and another thread is asked what it sees.
+    """
+    blas = ThreadpoolController().select(user_api="blas")
+    with blas.limit(limits=1), ThreadPoolExecutor(1) as other_thread:
+        seen = other_thread.submit(blas.info).result()
+    shared = [library["filepath"] for library in seen if library["num_threads"] == 1]
+    per_thread = [library["filepath"] for library in seen if library["filepath"] not in shared]
+    return blas.select(filepath=shared), blas.select(filepath=per_thread)
+
+
+def _threads_allowed() -> int:
+    """As many as BLAS may use. threadpoolctl cannot see Apple's, which has its own variable."""
+    if counts := [library.num_threads for kind in _blas() for library in kind.lib_controllers]:
+        return min(counts)
+    from joblib import cpu_count
+
+    return int(os.environ.get("VECLIB_MAXIMUM_THREADS") or cpu_count())
 
 
 def _let_any_thread_set_limits() -> None:
-    """threadpoolctl otherwise ignores every thread but the first that set one, such as a lab's."""
-    OpenBLASController.clear_controlling_thread(force=True)
+    """threadpoolctl may ignore all threads but the one that set a limit, until a ``with`` ends."""
+    with _blas()[0].limit():
+        pass
 
 
 @contextmanager
@@ -38,14 +59,21 @@ def one_blas_thread(side: int = 0) -> Iterator[int]:
         yield 1
         return
     with _lock:
-        _limits.append(limit := _limits[0] if _limits else _blas().limit(limits=1))
-        _let_any_thread_set_limits()
+        shared, per_thread = _blas()
+        if _holders:
+            limit, threads = _holders[0]
+        else:
+            threads = _threads_allowed()
+            limit = shared.limit(limits=1)
+            _let_any_thread_set_limits()
+        _holders.append((limit, threads))
     try:
-        yield limit.get_original_num_threads().get("blas") or 1
+        with per_thread.limit(limits=1):
+            yield threads
     finally:
         with _lock:
-            _limits.pop()
-            if not _limits:
+            _holders.pop()
+            if not _holders:
                 limit.restore_original_limits()
                 _let_any_thread_set_limits()
 
@@ -57,7 +85,7 @@ def all_cores(n_jobs: int) -> Iterator[Callable[..., Iterator]]:
         if min(threads, n_jobs) < 2 or threading.current_thread().name.startswith("tile"):
             yield map
             return
-        pool = ThreadPoolExecutor(threads, "tile")
+        pool = ThreadPoolExecutor(threads, "tile", initializer=lambda: _blas()[1].limit(limits=1))
         try:
             yield pool.map
         finally:
