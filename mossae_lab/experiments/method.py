@@ -117,7 +117,7 @@ def score(method: Method, chosen: Candidate, train: Rows, test: Rows, seed: int)
         "accuracy": float(right.mean()),
         "mistakes": np.flatnonzero(~right).tolist(),
         "dimension": int(np.prod(np.shape(train.X)[1:])),
-        "reduction_time": _processor_seconds(start, reduced) if method.features is not None else 0.0,
+        "reduction_time": 0.0 if method.features is None else _processor_seconds(start, reduced),
         "classification_time": _processor_seconds(reduced, end),
     }
 

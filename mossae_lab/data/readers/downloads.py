@@ -1,10 +1,9 @@
 """Public sets that download on first use."""
 
-from http.client import HTTPException
+import math
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
-from urllib.request import Request, urlopen
 
 from mossae_lab.folders import cache_folder
 from mossae_lab.progress import progress
@@ -75,14 +74,16 @@ BLOCK_BYTES = 2**18
 def download(name: str) -> Path:
     """A public set's one file, or the folder of its several, fetched unless the cache has it."""
     import pooch
+    from requests.exceptions import ChunkedEncodingError
 
     folder = cache_folder("downloads") / name
     for url, checksum in DOWNLOADS[name].items():
         file = folder / Path(urlsplit(url).path).name
         try:
             pooch.retrieve(url, checksum, file.name, folder, downloader=_fetch)
-        except (OSError, HTTPException, ValueError) as error:  # the last: a wrong checksum
-            cause = "it arrived cut short or changed" if isinstance(error, ValueError) else error
+        except (OSError, ValueError) as error:  # the second: a wrong checksum
+            is_damaged = isinstance(error, ValueError | ChunkedEncodingError)
+            cause = "it arrived cut short or changed" if is_damaged else error
             raise ConnectionError(
                 f"Cannot download {name!r} ({cause}). If you are offline, use a bundled set such "
                 f"as 'fashion-10k', or fetch {url} elsewhere and save it as {file}."
@@ -91,8 +92,15 @@ def download(name: str) -> Path:
 
 
 def _fetch(url: str, target: str, _pooch: Any) -> None:
-    """Pooch's own downloader has a bar that a lab can neither show nor cancel."""
-    request = Request(url, headers={"User-Agent": "mossae-lab"})
-    with urlopen(request, timeout=30) as response, Path(target).open("wb") as file:
-        blocks = iter(lambda: response.read(BLOCK_BYTES), b"")
-        file.writelines(progress(blocks, "Downloading", -(-(response.length or 0) // BLOCK_BYTES)))
+    """Pooch's own downloader has a bar that a lab can neither show nor cancel.
+
+    requests brings its own certificates, which urllib lacks in python.org's build for macOS.
+    """
+    import requests
+
+    headers = {"User-Agent": "mossae-lab", "Accept-Encoding": "identity"}
+    with requests.get(url, headers=headers, stream=True, timeout=30) as response:
+        response.raise_for_status()
+        n_blocks = math.ceil(int(response.headers.get("Content-Length", 0)) / BLOCK_BYTES)
+        with Path(target).open("wb") as file:
+            file.writelines(progress(response.iter_content(BLOCK_BYTES), "Downloading", n_blocks))

@@ -42,3 +42,32 @@ def test_a_failed_connection_says_what_to_do(server):
     server.RequestHandlerClass = lambda *_: None  # hangs up without an answer
     with pytest.raises(ConnectionError, match="offline.*save it as .*toy.zip"):
         ml.load_dataset("toy")
+
+
+def test_a_download_that_is_cut_short_gives_the_address_and_the_place(server, tmp_path):
+    class HangsUp(SimpleHTTPRequestHandler):
+        def copyfile(self, source, target):
+            target.write(source.read(50))
+
+    server.RequestHandlerClass = partial(HangsUp, directory=tmp_path)
+    with pytest.raises(ConnectionError, match="cut short.*fetch http.*save it as (.*toy.zip)") as e:
+        ml.load_dataset("toy")
+    shutil.copy(tmp_path / "toy.zip", str(e.value).partition("save it as ")[2].rstrip("."))
+    assert ml.load_dataset("toy").class_names == ["a", "b"]
+
+
+def test_a_missing_file_is_not_called_damaged(server, tmp_path):
+    (tmp_path / "toy.zip").unlink()
+    with pytest.raises(ConnectionError, match="404"):
+        ml.load_dataset("toy")
+
+
+def test_requests_checks_the_certificate_against_its_own_list(server, monkeypatch):
+    def send(adapter, request, verify, **_):
+        raise OSError(f"verify={verify}")  # True stands for certifi's
+
+    for variable in ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"):
+        monkeypatch.delenv(variable, raising=False)
+    monkeypatch.setattr("requests.adapters.HTTPAdapter.send", send)
+    with pytest.raises(ConnectionError, match="verify=True"):
+        ml.load_dataset("toy")
