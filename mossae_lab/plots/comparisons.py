@@ -69,7 +69,7 @@ def accuracy_against(table: pd.DataFrame, column: str, x: str, **look: Any) -> g
         }
         for i, (name, rows) in enumerate(table.groupby("method", observed=False))
     ]
-    across = {"type": "log", "dtick": "D2", "minorloglabels": "complete", "tickformat": "~g"}
+    across = {"type": "log", "dtick": "D2", "tickformat": "~g"}
     return figure(traces, x, "accuracy", xaxis=across, yaxis_tickformat=".0%", **look)
 
 
