@@ -3,26 +3,35 @@
 import ast
 import copy
 import inspect
+import linecache
 import textwrap
 import traceback
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
 
+from mossae_lab.exercises.cases import Case, Cases, random_arrays
+from mossae_lab.maths.gradient_check import diagnose
+
 Function = Callable[..., Any]
 Status = Literal["passed", "wrong", "unattempted"]
 HEADINGS = {"passed": "✓ Correct.", "wrong": "✗ Not yet.", "unattempted": "○ Not attempted."}
+WAITING = "Write your answer in the cell above and run it again."
 
 
 @dataclass(frozen=True, repr=False)
 class Verdict:
-    """What a check found. In a notebook, the hints and the solution lie folded beneath it."""
+    """What a check found. In a notebook, the hints and the solution lie folded beneath it.
+
+    ``runs`` says whether the answer, right or wrong, gave finite numbers of the right shape.
+    """
 
     status: Status
     message: str
     exercise: "Exercise"
+    runs: bool = False
 
     @property
     def passed(self) -> bool:
@@ -43,104 +52,184 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Exercise:
-    """A function for the learner to write.
+    """A function for the learner to write, which is checked against a solution.
 
-    ``cases(rng)`` gives tuples of arguments. ``mistakes`` maps a diagnosis to a function that makes
-    that mistake; wrong shapes, signs and constant factors are diagnosed without being listed.
+    Parameters
+    ----------
+    solution : a right answer. It returns a number, an array, or a tuple or list of those.
+    cases : the arguments to try. Give their shapes, as in ``["nd", "-dk", ""]``: each letter is a
+        size that changes from case to case, ``""`` is one number, and values lie in 0.05…0.95, or
+        in −2…2 after a minus sign. Or give a function of a random generator that returns tuples.
+    hints : shown one by one, on request.
+    mistakes : each diagnosis, with a function that makes that mistake. Wrong shapes, signs and
+        constant factors are diagnosed without being listed.
+    praise : what a right answer is told.
+    tolerance : the relative error that still passes.
+
+    Examples
+    --------
+    >>> import mossae_lab as ml
+    >>> def centre(X):
+    ...     return X - X.mean(axis=0)
+    >>> exercise = ml.Exercise(centre, ["nd"])
+    >>> exercise.check(lambda X: X.mean(axis=0) - X)
+    ✗ Not yet. Your result has the wrong sign.
     """
 
     solution: Function
-    cases: Callable[[np.random.Generator], Iterable[tuple[Any, ...]]]
-    hints: Sequence[str]
-    mistakes: Mapping[str, Function]
+    cases: Cases | Sequence[str]
+    hints: Sequence[str] = ()
+    mistakes: Mapping[str, Function] = field(default_factory=dict)
     praise: str = ""
     tolerance: float = 1e-5
 
     @property
     def solution_code(self) -> str:
         """The solution as a learner would write it: its first line has no types or underscore."""
+        code = textwrap.dedent(inspect.getsource(self.solution))
+        if self.solution.__name__ == "<lambda>":
+            return code.strip()
         signature = inspect.signature(self.solution)
         bare = [p.replace(annotation=p.empty) for p in signature.parameters.values()]
-        code = textwrap.dedent(inspect.getsource(self.solution))
         function = ast.parse(code).body[0]
         assert isinstance(function, ast.FunctionDef)
         body = "\n".join(code.splitlines()[function.body[0].lineno - 1 :])
         return f"def {function.name.lstrip('_')}{inspect.Signature(bare)}:\n{body}"
 
+    def arguments(self) -> list[Case]:
+        """The tuples of arguments that an answer is tried on. They are the same at every check."""
+        shapes = [self.cases] if isinstance(self.cases, str) else self.cases
+        cases = shapes if callable(shapes) else random_arrays(*shapes)
+        drawn = list(cases(np.random.default_rng(0)))
+        if not drawn or not all(isinstance(case, tuple | list) for case in drawn):
+            raise ValueError("cases(rng) must give one or more tuples of arguments, as in [(X,)].")
+        return drawn
+
     def check(self, answer: Function) -> Verdict:
-        """Try ``answer`` on the cases. This never raises, so Run All always reaches the end."""
-        return Verdict(*self._judge(answer), self)
-
-    def _judge(self, answer: Function) -> tuple[Status, str]:
-        waiting = "Write your answer in the cell above and run it again."
-        cases = list(self.cases(np.random.default_rng(0)))
+        """Try ``answer`` on the cases. Its errors are reported, so Run All reaches the end."""
+        cases = self.arguments()
+        expected = [self.solution(*arguments) for arguments in copy.deepcopy(cases)]
         given = copy.deepcopy(cases)
-        try:
-            with np.errstate(all="ignore"):
-                results = [answer(*arguments) for arguments in given]
-        except NotImplementedError:
-            return "unattempted", waiting
-        except Exception as error:
-            place = traceback.extract_tb(error.__traceback__)[1:2]
-            lines = [frame.line or "" for frame in place] + traceback.format_exception_only(error)
-            quoted = "\n".join(f"    {line}" for line in "\n".join(lines).splitlines())
-            return "wrong", f"Your function raised an error:\n\n{quoted}"
-        if all(result is None or result is ... for result in results):
-            return "unattempted", f"Your function returns nothing. {waiting}"
+        results, error = _attempt(answer, given)
+        if isinstance(error, NotImplementedError):
+            return Verdict("unattempted", WAITING, self)
+        if not error and all(result is None or result is ... for result in results):
+            return Verdict("unattempted", f"Your function returns nothing. {WAITING}", self)
 
-        expected = self._results(self.solution, cases)
-        if not self._agree(results, expected):
-            for diagnosis, mistake in self.mistakes.items():
-                if self._agree(results, self._results(mistake, cases)):
-                    return "wrong", diagnosis
-            return "wrong", self._describe(results, expected)
-        for before, after in zip(cases, given, strict=True):
-            for old, new in zip(before, after, strict=True):
-                if isinstance(old, np.ndarray) and not self._agree(new, old):
-                    return "wrong", "The result is right, but your function changes its arguments."
-        return "passed", self.praise
-
-    @staticmethod
-    @np.errstate(all="ignore")
-    def _results(function: Function, cases: list[tuple[Any, ...]]) -> list[Any]:
-        return [function(*copy.deepcopy(arguments)) for arguments in cases]
+        runs = not error and _alike(results, expected, _same_shape)
+        fault = ""
+        if not self._agree(results, expected[: len(results)]):
+            fault = self._known_mistake(results, expected, cases)
+        if error:
+            fault = fault or _quoted(error)
+        elif not self._agree(results, expected):
+            fault = fault or self._describe(results, expected)
+        elif not self._agree(_arrays_in(given), _arrays_in(cases)):
+            fault = "The result is right, but your function changes its arguments."
+        return Verdict("wrong" if fault else "passed", fault or self.praise, self, runs)
 
     def _agree(self, got: Any, want: Any) -> bool:
-        if isinstance(want, tuple | list):
-            fits = isinstance(got, tuple | list) or np.ndim(got) > 0
-            return fits and len(got) == len(want) and all(map(self._agree, got, want))
-        got = _numbers(got)
-        if got is None or got.shape != np.shape(want):
-            return False
-        return np.allclose(got, want, self.tolerance, self.tolerance * 1e-2, equal_nan=True)
+        return _alike(got, want, lambda a, b: self._difference(a, b) is None)
+
+    def _difference(self, got: np.ndarray, want: np.ndarray) -> str | None:
+        return diagnose(got, want, self.tolerance, self.tolerance * 1e-2)
+
+    def _constant_factor(self, results: list[Any], expected: list[Any]) -> str | None:
+        """Words such as "is twice the true one", if one factor explains every case."""
+        if not _alike(results, expected, _same_shape):
+            return None
+        got, want = _flat(results), _flat(expected)
+        factor = np.vdot(got, want) / (np.vdot(want, want) or 1)
+        return self._difference(got, want) if factor and self._agree(got, factor * want) else None
+
+    def _known_mistake(self, results: list[Any], expected: list[Any], cases: list[Case]) -> str:
+        """The diagnosis of a listed mistake that gives these results, or a multiple of them."""
+        mistaken = {
+            diagnosis: _attempt(mistake, copy.deepcopy(cases[: len(results)]))[0]
+            for diagnosis, mistake in self.mistakes.items()
+        }
+        for diagnosis, theirs in mistaken.items():
+            if self._agree(results, theirs):
+                return diagnosis
+        if len(results) == len(cases) > 1 and not self._constant_factor(results, expected):
+            for diagnosis, theirs in mistaken.items():
+                if factor := self._constant_factor(results, theirs):
+                    return f"{diagnosis} Apart from that, your result {factor}."
+        return ""
 
     def _describe(self, results: list[Any], expected: list[Any], what: str = "Your result") -> str:
         """Say how the results differ, when no known mistake explains them."""
-        pairs = list(zip(results, expected, strict=True))
-        got, want = next(pair for pair in pairs if not self._agree(*pair))
-        if isinstance(want, tuple):
-            if not all(isinstance(r, tuple | list) and len(r) == len(want) for r in results):
-                return f"Return {len(want)} things, separated by commas."
+        got, want = next(p for p in zip(results, expected, strict=True) if not self._agree(*p))
+        if isinstance(want, tuple | list) and not np.isscalar(want[0] if want else None):
+            if not isinstance(got, tuple | list) or len(got) != len(want):
+                return f"{what} should be a {type(want).__name__} of {len(want)} things."
             part = next(i for i in range(len(want)) if not self._agree(got[i], want[i]))
-            parts = ([r[part] for r in results], [e[part] for e in expected])
-            return self._describe(*parts, f"Part {part + 1} of your result")
-        values, want = _numbers(got), np.asarray(want, float)
+            pairs = [
+                (r[part], e[part])
+                for r, e in zip(results, expected, strict=True)
+                if isinstance(r, tuple | list) and len(r) == len(e) > part
+            ]
+            what = f"Part {part + 1} of {what[0].lower()}{what[1:]}"
+            return self._describe([r for r, _ in pairs], [e for _, e in pairs], what)
+        values, true = _numbers(got), np.asarray(want, float)
         if values is None:
             return f"{what} is a `{type(got).__name__}`, but it should be a number or an array."
-        if values.shape != want.shape:
-            turned = values.ndim == 2 and self._agree(values.T, want)
-            advice = " It is the transpose of the right one." if turned else ""
-            return f"{what} has shape {values.shape}, but should have {want.shape}.{advice}"
-        if not np.isfinite(values).all():
-            return f"{what} holds NaN or infinity. Look for a division by zero, log(0) or overflow."
-        factor = np.vdot(values, want) / (np.vdot(want, want) or 1)
-        if factor and all(self._agree(r, factor * np.asarray(e, float)) for r, e in pairs):
-            named = {"-1": "has the wrong sign", "2": "is twice the true one"}
-            named["0.5"] = "is half the true one"
-            return f"{what} {named.get(f'{factor:.3g}', f'is {factor:.3g} times the true one')}."
-        worst = np.unravel_index(np.abs(values - want).argmax(), want.shape)
+        if factor := self._constant_factor(results, expected):
+            return f"{what} {factor}."
+        if values.shape != true.shape or not np.isfinite(values).all():
+            return f"{what} {self._difference(values, true)}."
+        # A factor that holds in this case alone would mislead, so give the numbers.
+        worst = np.unravel_index(np.abs(values - true).argmax(), true.shape)
         where = f" at index {[int(i) for i in worst]}" if worst else ""
-        return f"{what} is {values[worst]:z.6g}{where} in a test, but should be {want[worst]:.6g}."
+        return f"{what} is {values[worst]:z.6g}{where} in a test, but should be {true[worst]:.6g}."
+
+
+@np.errstate(all="ignore")
+def _attempt(function: Function, cases: list[Case]) -> tuple[list[Any], Exception | None]:
+    """The results up to the first case that raises, and its error."""
+    results = []
+    for arguments in cases:
+        try:
+            results.append(function(*arguments))
+        except Exception as error:
+            return results, error
+    return results, None
+
+
+def _quoted(error: Exception) -> str:
+    """The error, under the last line that ran in the learner's own notebook or module."""
+    frames = list(traceback.walk_tb(error.__traceback__))[1:]  # the first is ``_attempt``
+    own = [(frame, line) for frame, line in frames if frame.f_globals is frames[0][0].f_globals]
+    lines = [linecache.getline(frame.f_code.co_filename, line).strip() for frame, line in own[-1:]]
+    text = "\n".join(lines + traceback.format_exception_only(error)).strip()
+    return f"Your function raised an error:\n\n{textwrap.indent(text, '    ')}"
+
+
+def _alike(got: Any, want: Any, test: Callable[[np.ndarray, np.ndarray], bool]) -> bool:
+    """Whether ``test`` holds for each array in two nests of tuples and lists."""
+    if isinstance(want, tuple | list):
+        fits = isinstance(got, tuple | list) or np.ndim(got) > 0
+        return fits and len(got) == len(want) and all(map(_alike, got, want, [test] * len(want)))
+    values, true = _numbers(got), _numbers(want)
+    if true is None:
+        raise TypeError(f"A solution must return numbers or arrays, but one returned {want!r}.")
+    return values is not None and test(values, true)
+
+
+def _same_shape(got: np.ndarray, want: np.ndarray) -> bool:
+    return got.shape == want.shape and bool(np.isfinite(got).all() and np.isfinite(want).all())
+
+
+def _arrays_in(nest: Any) -> list[np.ndarray]:
+    if isinstance(nest, tuple | list):
+        return [array for part in nest for array in _arrays_in(part)]
+    return [nest] if isinstance(nest, np.ndarray) and nest.dtype.kind in "biuf" else []
+
+
+def _flat(nest: Any) -> np.ndarray:
+    if isinstance(nest, tuple | list):
+        return np.concatenate([np.zeros(0), *map(_flat, nest)])
+    return np.asarray(nest, float).ravel()
 
 
 def _numbers(value: Any) -> np.ndarray | None:

@@ -50,7 +50,7 @@ judge = Exercise(
     _judge,
     lambda rng: [
         (low, high, *support)
-        for support in [(0, np.inf), (-2, 2)]
+        for support in [(0, np.inf), (-2, 2), (0.75, 3.5)]
         for low, high in [(0.5, 1), (-1, 1.5), (-3, 1), (-4, -3), (3, 4), (1, 4), (-3, 4)]
     ],
     hints=["It holds if both ends lie between `least` and `most`.", "There are two ways to miss."],

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mossae_lab.exercises.cases import Case, repeated
 from mossae_lab.exercises.checker import Exercise
 
 Array = np.ndarray
@@ -30,9 +31,35 @@ def _unanimous(predictions: Array) -> Array:
     return (predictions == predictions[0]).all(axis=0)
 
 
+def _guesses(rng: np.random.Generator) -> Case:
+    n, classes = rng.integers(25, 40), rng.integers(3, 6)
+    labels = (classes * rng.random(n) ** 3).astype(int)  # the last classes are small
+    return labels, rng.random(n), int(rng.integers(2, 7))
+
+
+def _votes_and_truth(rng: np.random.Generator) -> Case:
+    *votes, truth = rng.integers(rng.integers(2, 4), size=(4, rng.integers(90, 150)))
+    return np.array(votes), truth
+
+
+def _pseudo_labels(opinions: Array, share: float) -> Array:
+    a, b, c = opinions.argmax(axis=2)
+    labels = np.where((a == b) | (a == c), a, np.where(b == c, b, -1))
+    two_votes = np.flatnonzero((labels >= 0) & ((a != b) | (b != c)))
+    confidence = opinions.mean(axis=0)[two_votes, labels[two_votes]]
+    ranked = two_votes[np.argsort(-confidence)]
+    labels[ranked[round(share * len(ranked)) :]] = -1
+    return labels
+
+
+def _opinions(rng: np.random.Generator) -> Case:
+    n, classes = rng.integers(40, 60), rng.integers(3, 6)
+    return rng.dirichlet(np.ones(classes), (3, n)), rng.uniform(0.2, 0.9)
+
+
 agreed = Exercise(
     _agreed,
-    lambda rng: [(rng.integers(4, size=(3, 40)),)],
+    repeated(lambda rng: (rng.integers(rng.integers(3, 7), size=(3, rng.integers(30, 50))),)),
     hints=[
         "`a, b, c = predictions` gives each classifier's row.",
         "`a` wins if it matches either of the others. Failing that, `b` wins if it matches `c`.",
@@ -50,7 +77,7 @@ agreed = Exercise(
 
 surest = Exercise(
     _surest,
-    lambda rng: [(rng.choice(3, 30, p=[0.6, 0.3, 0.1]), rng.random(30), q) for q in (2, 5)],
+    repeated(_guesses),
     hints=[
         "Start from `np.zeros(len(labels), bool)` and take one class at a time.",
         "`np.argsort(-confidence[rows])` gives places in `rows`, not row numbers.",
@@ -67,12 +94,30 @@ surest = Exercise(
 
 error_when_unanimous = Exercise(
     _error_when_unanimous,
-    lambda rng: [(rng.integers(2, size=(3, n)), rng.integers(2, size=n)) for n in (50, 90)],
+    repeated(_votes_and_truth),
     hints=["Make a mask of the unanimous images, and compare only those with `truth`."],
     mistakes={
         "Divide by the number of unanimous images, not by the number of all images.": (
             lambda p, truth: np.mean(_unanimous(p) & (p[0] != truth))
         ),
         "That is the share that is right.": lambda p, truth: 1 - _error_when_unanimous(p, truth),
+    },
+)
+
+pseudo_labels = Exercise(
+    _pseudo_labels,
+    repeated(_opinions),
+    hints=[
+        "`agreed(opinions.argmax(axis=2))` gives the labels. Now take some of them away again.",
+        "List the two-vote rows, sort them by the mean probability of their label, and cut.",
+    ],
+    mistakes={
+        "You kept every two-vote image. Keep only the most confident `share` of them.": (
+            lambda opinions, share: _pseudo_labels(opinions, 1)
+        ),
+        "You kept only the unanimous images.": lambda opinions, share: _pseudo_labels(opinions, 0),
+        "`share` is the part to keep, not to drop.": (
+            lambda opinions, share: _pseudo_labels(opinions, 1 - share)
+        ),
     },
 )

@@ -1,7 +1,10 @@
 """Lesson 04's exercises."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
+from mossae_lab.exercises.cases import Case, sizes
 from mossae_lab.exercises.checker import Exercise
 
 Array = np.ndarray
@@ -20,15 +23,36 @@ def _standardise(train: Array, test: Array) -> Array:
     return (test - train.mean(axis=0)) / spread
 
 
+def _mixed_order(train_codes: list[Array], codes: list[Array], weights: list[float]) -> Array:
+    parts = []
+    for seen, h, weight in zip(train_codes, codes, weights, strict=True):
+        seen, h = np.log(seen + 1e-6), np.log(h + 1e-6)
+        parts.append(weight * (h - seen.mean(axis=0)) / np.sqrt(seen.var(axis=0).sum()))
+    return np.hstack(parts)
+
+
+def _codes(rng: np.random.Generator) -> Iterator[Case]:
+    for depth, layers in [(3, (1, 2)), (3, (2,)), (4, (1, 3)), (3, (1, 2, 3)), (2, (1,))]:
+        n, *widths = sizes(rng, depth + 1)
+        yield [rng.random((n, k)) for k in widths], layers
+
+
+def _sparse_codes(rng: np.random.Generator) -> Iterator[Case]:
+    for depth in (2, 3, 1, 2):
+        n, m, *widths = sizes(rng, depth + 2)
+        seen, new = ([rng.random((rows, k)) ** 9 for k in widths] for rows in (n, m))
+        yield seen, new, rng.uniform(0.2, 2, depth).tolist()
+
+
 gaussian_kernel = Exercise(
     _gaussian_kernel,
-    lambda rng: [(rng.random((4, 3)), rng.random((5, 3)), gamma) for gamma in (0.5, 2.0)],
+    ["-nd", "-md", ""],
     hints=["`A[:, None] - B[None]` holds every difference, in the shape (len(A), len(B), d)."],
     mistakes={
         "The distance should be squared.": (
             lambda A, B, gamma: np.exp(-gamma * np.linalg.norm(A[:, None] - B, axis=2))
         ),
-        "The minus sign is missing: far rows should be less alike.": (
+        "The minus sign is missing: far rows should be less similar.": (
             lambda A, B, gamma: _gaussian_kernel(A, B, -gamma)
         ),
         "γ is missing.": lambda A, B, gamma: _gaussian_kernel(A, B, 1),
@@ -40,7 +64,7 @@ gaussian_kernel = Exercise(
 
 fuse = Exercise(
     _fuse,
-    lambda rng: [([rng.random((5, k)) for k in (4, 3, 2)], pick) for pick in [(1, 2), (2,)]],
+    _codes,
     hints=["Layer 1 is `codes[0]`.", "`np.hstack` puts matrices side by side."],
     mistakes={
         "Layers are counted from 1, and lists from 0.": (
@@ -54,7 +78,7 @@ fuse = Exercise(
 
 standardise = Exercise(
     _standardise,
-    lambda rng: [(rng.random((8, 3)) * [1, 2, 5], rng.random((4, 3)) + s) for s in (0, 1)],
+    ["-nd", "md"],
     hints=[
         "Both the mean and the spread come from `train`.",
         "The spread is one number: the root of the sum of the columns' variances.",
@@ -70,5 +94,23 @@ standardise = Exercise(
             lambda train, test: (test - train.mean(0)) / train.var(0).sum()
         ),
         "The mean has not been taken off.": lambda train, test: test / np.sqrt(train.var(0).sum()),
+    },
+)
+
+mixed_order = Exercise(
+    _mixed_order,
+    _sparse_codes,
+    hints=[
+        "For each layer, take `np.log(h + 1e-6)` of both matrices, and give them to `standardise`.",
+        "Multiply each layer by its weight, and join them with `np.hstack`.",
+    ],
+    mistakes={
+        "The weights are missing.": lambda seen, new, w: _mixed_order(seen, new, [1] * len(w)),
+        "The mean and the spread must come from `train_codes`.": (
+            lambda seen, new, w: _mixed_order(new, new, w)
+        ),
+        "The logarithm is missing.": lambda *layers: np.hstack(
+            [w * _standardise(seen, new) for seen, new, w in zip(*layers, strict=True)]
+        ),
     },
 )

@@ -1,9 +1,8 @@
 """Lesson 06's exercises."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
+from mossae_lab.exercises.cases import Case, draw, repeated
 from mossae_lab.exercises.checker import Exercise
 
 Array = np.ndarray
@@ -23,15 +22,23 @@ def _left_out_scores(K: Array, T: Array, C: float) -> Array:
     return T - G @ T / np.diag(G)[:, None]
 
 
-def _grams(rng: np.random.Generator) -> Iterator[tuple[Array, Array, float]]:
-    for C in (0.5, 20.0):
-        X = rng.normal(size=(6, 8))
-        yield X @ X.T / 8, np.eye(3)[np.arange(6) % 3], C
+def _gram_matrix(A: Array, B: Array, gamma: float) -> Array:
+    squared = (A**2).sum(axis=1)[:, None] + (B**2).sum(axis=1) - 2 * A @ B.T
+    return np.exp(-gamma * squared)
+
+
+def _coefficients(K: Array, T: Array, C: float) -> Array:
+    return np.linalg.solve(K + np.eye(len(K)) / C, T)
+
+
+def _gram(rng: np.random.Generator) -> Case:
+    X, T = draw(rng, "-nd", "nc")
+    return X @ X.T / 8, T, rng.uniform(0.5, 20)
 
 
 output_weights = Exercise(
     _output_weights,
-    lambda rng: [(rng.normal(size=(9, 4)), np.eye(3)[np.arange(9) % 3], C) for C in (0.5, 20.0)],
+    repeated(lambda rng: (*draw(rng, "-nk", "nc"), rng.uniform(0.5, 20))),
     hints=[
         "`np.linalg.solve(M, R)` gives the B for which M B = R.",
         "HᵀH is k × k, so the identity is `np.eye(H.shape[1])`.",
@@ -49,7 +56,7 @@ output_weights = Exercise(
 
 wavelet = Exercise(
     _wavelet,
-    lambda rng: [(rng.normal(size=3), rng.normal(size=3), a) for a in (1.5, 4.0)],
+    repeated(lambda rng: (*draw(rng, "-d", "-d"), rng.uniform(1.5, 4))),
     hints=["Let `u = (x - y) / a`, which has one entry a feature.", "`np.prod` multiplies them."],
     mistakes={
         "You summed over the features. The kernel is their product.": (
@@ -70,7 +77,7 @@ wavelet = Exercise(
 
 left_out_scores = Exercise(
     _left_out_scores,
-    _grams,
+    repeated(_gram),
     hints=[
         "Start with `G = np.linalg.inv(K + np.eye(len(K)) / C)`. Then A is `G @ T`.",
         "To divide each row by its own Gᵢᵢ, use `np.diag(G)[:, None]`.",
@@ -83,5 +90,31 @@ left_out_scores = Exercise(
             lambda K, T, C: T - _left_out_scores(K, T, C)
         ),
         "You added C·I. It should be I/C.": lambda K, T, C: _left_out_scores(K, T, 1 / C),
+    },
+)
+
+gram_matrix = Exercise(
+    _gram_matrix,
+    ["-nd", "-md", ""],
+    hints=[
+        "`A @ B.T` holds every a·b.",
+        "`(B**2).sum(axis=1)` is a row of ‖b‖². Make ‖a‖² a column with `[:, None]`.",
+    ],
+    mistakes={
+        "γ is missing.": lambda A, B, gamma: _gram_matrix(A, B, 1),
+        "The exponent has the wrong sign.": lambda A, B, gamma: _gram_matrix(A, B, -gamma),
+        "The term 2 a·b is subtracted, not added.": lambda A, B, gamma: _gram_matrix(A, -B, gamma),
+    },
+)
+
+coefficients = Exercise(
+    _coefficients,
+    repeated(_gram),
+    hints=["`np.linalg.solve(M, T)` gives the A for which M A = T.", "K is n × n, and so is I."],
+    mistakes={
+        "You added C·I. It should be I/C.": lambda K, T, C: _coefficients(K, T, 1 / C),
+        "You added 1/C to every entry. It belongs on the diagonal alone.": (
+            lambda K, T, C: np.linalg.solve(K + 1 / C, T)
+        ),
     },
 )

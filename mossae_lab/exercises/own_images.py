@@ -18,14 +18,14 @@ def _labels_needed(p: float, half_width: float) -> float:
     return np.ceil(1.96**2 * p * (1 - p) / half_width**2)
 
 
-def _predictions(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    y = rng.choice([0, 1, 2], 80, p=[0.7, 0.2, 0.1])
-    return y, np.where(rng.random(80) < 0.6, y, rng.integers(0, 3, 80))
+def _predictions(rng: np.random.Generator, n: int, classes: int) -> tuple[np.ndarray, np.ndarray]:
+    y = (classes * rng.random(n) ** 3).astype(int)  # the last classes are small
+    return y, np.where(rng.random(n) < 0.6, y, rng.integers(0, classes + 1, n))
 
 
 most_doubtful = Exercise(
     _most_doubtful,
-    lambda rng: [(rng.dirichlet(np.ones(4), 30),) for _ in range(8)],
+    lambda rng: [(rng.dirichlet(np.ones(3 + i % 4), 25 + i),) for i in range(8)],
     hints=[
         "`np.sort(P, axis=1)` puts each row's two largest probabilities last.",
         "Subtract those two columns, and use `argmin`.",
@@ -63,7 +63,7 @@ labels_needed = Exercise(
 
 balanced_accuracy = Exercise(
     _balanced_accuracy,
-    lambda rng: [_predictions(rng) for _ in range(3)],
+    lambda rng: [_predictions(rng, n, classes) for n, classes in [(80, 3), (60, 2), (90, 5)]],
     hints=[
         "`predicted[y == c]` holds the predictions for the images that really are of class `c`.",
         "Find the share that is right for each `c` in `np.unique(y)`, and average the shares.",

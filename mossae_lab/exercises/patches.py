@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mossae_lab.exercises.cases import Case, repeated, sizes
 from mossae_lab.exercises.checker import Exercise
 
 Array = np.ndarray
@@ -25,9 +26,19 @@ def _fuse(first: Array, second: Array) -> Array:
     return np.hstack([F / np.sqrt(F.var(axis=0).sum()) for F in (first, second)])
 
 
+def _image_and_filter(rng: np.random.Generator) -> Case:
+    p, *more = sizes(rng, 3)
+    return rng.random([p + extra for extra in more]), rng.normal(size=(p, p))
+
+
+def _map_and_grid(rng: np.random.Generator) -> Case:
+    g, *cell = sizes(rng, 3)
+    return rng.random([g * side for side in cell]), g
+
+
 weighted_sums = Exercise(
     _weighted_sums,
-    lambda rng: [(rng.random((6, 8)), rng.normal(size=(p, p))) for p in (3, 2)],
+    repeated(_image_and_filter),
     hints=[
         "The patch whose top left corner is at (i, j) is `image[i : i + p, j : j + p]`.",
         "Multiply it by the filter, element by element, and add everything up.",
@@ -48,7 +59,7 @@ weighted_sums = Exercise(
 
 box_pool = Exercise(
     _box_pool,
-    lambda rng: [(rng.random((6, 12)), g) for g in (2, 3)],
+    repeated(_map_and_grid),
     hints=["`a.reshape(g, h // g, g, w // g)` puts the inside of each cell on axes 1 and 3."],
     mistakes={
         "The square root is missing.": lambda a, g: _box_pool(a, g) ** 2,
@@ -64,13 +75,13 @@ box_pool = Exercise(
 
 fuse = Exercise(
     _fuse,
-    lambda rng: [(5 * rng.random((7, 3)), rng.random((7, k))) for k in (2, 6)],
+    ["-nd", "nk"],
     hints=[
         "A layer's total variance is one number, `F.var(axis=0).sum()`.",
         "Dividing by s divides a variance by s². `np.hstack` joins columns.",
     ],
     mistakes={
-        "The layers are joined but not scaled, so the louder one drowns the other.": (
+        "The layers are joined but not scaled, so the one that varies more drowns the other.": (
             lambda *layers: np.hstack(layers)
         ),
         "Divide by the square root of the total variance.": (

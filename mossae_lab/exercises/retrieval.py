@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mossae_lab.exercises.cases import Case, repeated, sizes
 from mossae_lab.exercises.checker import Exercise
 
 Array = np.ndarray
@@ -24,9 +25,19 @@ def _average_precision(relevant: Array) -> float:
     return (np.arange(1, len(ranks) + 1) / ranks).sum() / len(ranks)
 
 
+def _binned(rng: np.random.Generator) -> Case:
+    *shape, used = sizes(rng, 3)
+    return rng.integers(0, used, shape), used + int(rng.integers(1, 4))
+
+
+def _search(rng: np.random.Generator) -> Case:
+    d, k = sizes(rng, 2)
+    return rng.normal(size=d), rng.normal(size=(rng.integers(20, 40), d)), k
+
+
 root_histogram = Exercise(
     _root_histogram,
-    lambda rng: [(rng.integers(0, 5, shape), 7) for shape in ((4, 6), (5, 3))],
+    repeated(_binned),
     hints=["`np.bincount` counts a flat array: see its `minlength`.", "A share is a count ÷ size."],
     mistakes={
         "The square root is missing.": lambda bins, n: _root_histogram(bins, n) ** 2,
@@ -41,7 +52,7 @@ root_histogram = Exercise(
 
 nearest = Exercise(
     _nearest,
-    lambda rng: [(rng.normal(size=4), rng.normal(size=(30, 4)), k) for k in (3, 8)],
+    repeated(_search),
     hints=["`X - query` has one row an image.", "`np.argsort` gives row numbers, smallest first."],
     mistakes={
         "Those are the furthest rows.": lambda q, X, k: _nearest(q, X, len(X))[::-1][:k],
@@ -56,7 +67,7 @@ nearest = Exercise(
 
 average_precision = Exercise(
     _average_precision,
-    lambda rng: [(rng.permutation(12) < hits,) for hits in (3, 7)],
+    repeated(lambda rng: (rng.permutation(rng.integers(10, 20)) < rng.integers(2, 8),)),
     hints=[
         "`np.flatnonzero(relevant) + 1` gives the ranks of the hits.",
         "If the j-th hit stands at rank r, the precision there is j / r.",

@@ -1,11 +1,12 @@
 """Lesson 05's exercises."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from mossae_lab.exercises.cases import Case, draw, repeated, sizes
 from mossae_lab.exercises.checker import Exercise
-from mossae_lab.maths.activations import softmax
+from mossae_lab.maths.activations import sigmoid, softmax
 
 Array = np.ndarray
 
@@ -32,9 +33,37 @@ def _nearest_label(X: Array, y: Array, new: Array) -> Array:
     return y[np.linalg.norm(new[:, None] - X, axis=2).argmin(axis=1)]
 
 
+def _joint_gradients(
+    X: Array, y: Array, W1: Array, b1: Array, W2: Array, b2: Array, lam: float
+) -> tuple[Array, ...]:
+    h = sigmoid(X @ W1 + b1)
+    delta2 = (softmax(h @ W2 + b2) - np.eye(len(b2))[y]) / len(X)
+    delta1 = (delta2 @ W2.T) * h * (1 - h)
+    return X.T @ delta1 + lam * W1, delta1.sum(axis=0), h.T @ delta2 + lam * W2, delta2.sum(axis=0)
+
+
+def _scores(rng: np.random.Generator) -> Iterator[Case]:
+    for shift in (0, 0, 1000):
+        n, classes = sizes(rng, 2)
+        yield (rng.normal(size=(n, classes)) + shift * (-1) ** np.arange(n)[:, None],)
+    yield (np.array([[1000.0, 999.0, 0.0], [2.0, -900.0, 1.0]]),)
+
+
+def _labelled(rng: np.random.Generator, *shapes: str) -> Case:
+    """Rows, labels, weights that end with the classes' biases, and λ. A class may have no row."""
+    X, *weights, lam = draw(rng, *shapes)
+    return X, rng.integers(len(weights[-1]), size=len(X)), *weights, lam
+
+
+def _folded(rng: np.random.Generator) -> Case:
+    n, (d, folds) = rng.integers(12, 25), sizes(rng, 2)
+    rows = rng.random((n, d))
+    return rows, rng.permutation(n), rng.permutation(n) % folds, _nearest_label
+
+
 probabilities = Exercise(
     _probabilities,
-    lambda rng: [(rng.normal(size=(4, 3)) + shift,) for shift in (0, [[0], [1000], [-1000], [5]])],
+    _scores,
     hints=["Sum along `axis=1`, with `keepdims=True`.", "Take each row's largest score off first."],
     mistakes={
         "Right on paper, but exp(1000) overflows. Take each row's largest score off first.": (
@@ -49,10 +78,7 @@ probabilities = Exercise(
 
 gradient = Exercise(
     _gradient,
-    lambda rng: [
-        (rng.random((6, 4)), np.arange(6) % 3, rng.normal(size=(4, 3)), rng.normal(size=3), lam)
-        for lam in (0.1, 0.5)
-    ],
+    repeated(lambda rng: _labelled(rng, "nd", "-dc", "-c", "")),
     hints=["`np.eye(len(b))[y]` is Y.", "The result has the shape of W, so start with `X.T @`."],
     mistakes={
         "The weight decay term, λW, is missing.": lambda X, y, W, b, lam: _gradient(X, y, W, b, 0),
@@ -70,10 +96,7 @@ gradient = Exercise(
 
 out_of_fold = Exercise(
     _out_of_fold,
-    lambda rng: [
-        (rng.random((12, 2)), rng.integers(0, 9, 12), np.arange(12) % k, _nearest_label)
-        for k in (2, 3)
-    ],
+    repeated(_folded),
     hints=["`folds == fold` is a mask of one fold's rows, and `~` turns it into all the others."],
     mistakes={
         "Each row's output comes from a model that saw its label. Train on the other folds.": (
@@ -82,5 +105,17 @@ out_of_fold = Exercise(
         "The outputs are right, but in the order of the folds. Put each in its own row.": (
             lambda X, y, folds, f: _out_of_fold(X, y, folds, f)[np.argsort(folds, kind="stable")]
         ),
+    },
+)
+
+joint_gradients = Exercise(
+    _joint_gradients,
+    repeated(lambda rng: _labelled(rng, "nd", "-dk", "-k", "-kc", "-c", "")),
+    hints=[
+        "δ₂ is (P − Y)/n, with no slope to multiply by. δ₁ follows from it as in lesson 1.",
+        "Add λW to each matrix's gradient. A bias's gradient is its δ, summed over the rows.",
+    ],
+    mistakes={
+        "The weight decay term, λW, is missing.": lambda *a: _joint_gradients(*a[:-1], lam=0),
     },
 )

@@ -1,8 +1,12 @@
 """Lesson 02's exercises."""
 
+from typing import Any
+
 import numpy as np
 
+from mossae_lab.exercises.cases import Case, repeated
 from mossae_lab.exercises.checker import Exercise
+from mossae_lab.maths.activations import sigmoid
 from mossae_lab.maths.losses import kl_divergence
 
 Array = np.ndarray
@@ -29,9 +33,31 @@ def _push(rho_hat: Array, rho: float) -> Array:
     return -rho / rho_hat + (1 - rho) / (1 - rho_hat)
 
 
+def _gradients(
+    x: Array, W1: Array, b1: Array, W2: Array, b2: Array, rho: float, beta: float, lam: float
+) -> tuple[Array, ...]:
+    h = sigmoid(x @ W1 + b1)
+    x_hat = sigmoid(h @ W2 + b2)
+    delta2 = (x_hat - x) / len(x) * x_hat * (1 - x_hat)
+    rho_hat = h.mean(axis=0)
+    push = beta / len(x) * (-rho / rho_hat + (1 - rho) / (1 - rho_hat))
+    delta1 = (delta2 @ W2.T + push) * h * (1 - h)
+    return x.T @ delta1 + lam * W1, delta1.sum(axis=0), h.T @ delta2 + lam * W2, delta2.sum(axis=0)
+
+
+def _biases_decayed(x: Array, *rest: Any) -> list[Array]:
+    pairs = zip(_gradients(x, *rest), rest[:4], strict=True)
+    return [g + rest[-1] * p if p.ndim == 1 else g for g, p in pairs]
+
+
+def _faint_code(rng: np.random.Generator) -> Case:
+    n, k = rng.integers(15, 40, 2)
+    return rng.random((n, k)) ** 4 * rng.random(k) ** 3, rng.uniform(0.02, 0.2)
+
+
 penalty = Exercise(
     _penalty,
-    lambda rng: [(rng.uniform(0.05, 0.95, (6, 4)), rho, 3.0) for rho in (0.1, 0.3)],
+    ["nk", "", ""],
     hints=["ρ̂ has one entry a unit: `h.mean(axis=0)`.", "Use the natural logarithm, `np.log`."],
     mistakes={
         "You penalised each activation. Average each unit over the rows first.": (
@@ -52,16 +78,7 @@ penalty = Exercise(
 
 hidden_delta = Exercise(
     _hidden_delta,
-    lambda rng: [
-        (
-            rng.uniform(0.05, 0.95, (6, 3)),
-            rng.normal(size=(6, 4)),
-            rng.normal(size=(3, 4)),
-            rho,
-            3.0,
-        )
-        for rho in (0.1, 0.3)
-    ],
+    ["nk", "-nd", "-kd", "", ""],
     hints=[
         "∂J/∂h has two parts: `delta2 @ W2.T` from the decoder, and the penalty's own slope.",
         "Add the two parts first, and then multiply by h(1 − h).",
@@ -82,7 +99,7 @@ hidden_delta = Exercise(
 
 count_dead = Exercise(
     _count_dead,
-    lambda rng: [(rng.random((20, 30)) ** 4 * rng.random(30) ** 3, t) for t in (0.02, 0.1)],
+    repeated(_faint_code),
     hints=["A unit is a column. Look at its largest activation."],
     mistakes={
         "A low mean is what we asked for. A dead unit's *largest* activation is low.": (
@@ -90,5 +107,19 @@ count_dead = Exercise(
         ),
         "Those are the living units.": lambda h, threshold: (h.max(0) >= threshold).sum(),
         "You counted rows. Units are columns.": lambda h, threshold: (h.max(1) < threshold).sum(),
+    },
+)
+
+gradients = Exercise(
+    _gradients,
+    ["nd", "-dk", "-k", "-kd", "-d", "", "", ""],
+    hints=[
+        "Start from lesson 1's `gradients`, and let your `hidden_delta` give δ₁.",
+        "Weight decay adds λW to each matrix's gradient, and nothing to a bias's.",
+    ],
+    mistakes={
+        "The weight decay term, λW, is missing.": lambda *a: _gradients(*a[:-1], lam=0),
+        "The sparsity term is missing.": lambda *a: _gradients(*a[:-2], beta=0, lam=a[-1]),
+        "Biases are not decayed. Only W₁ and W₂ are.": _biases_decayed,
     },
 )

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mossae_lab.exercises.cases import Case, repeated, sizes
 from mossae_lab.exercises.checker import Exercise
 
 
@@ -14,9 +15,14 @@ def _nearest_label(x: np.ndarray, X: np.ndarray, y: np.ndarray) -> int:
     return y[distances.argmin()]
 
 
+def _labelled_rows(rng: np.random.Generator) -> Case:
+    n, d = rng.integers(20, 40), sizes(rng, 1)[0]
+    return rng.random(d), rng.random((n, d)), rng.permutation(n) + 100
+
+
 to_rows = Exercise(
     _to_rows,
-    lambda rng: [(rng.integers(20, 200, shape, np.uint8),) for shape in [(3, 4, 5), (2, 3, 4, 3)]],
+    lambda rng: [(rng.integers(20, 200, sizes(rng, 3) + c, np.uint8),) for c in [[], [3]] * 3],
     hints=["`reshape` works out one length for you if you give it as `-1`.", "White is 255."],
     mistakes={
         "The shape is right, but the values still run to 255.": lambda a: a.reshape(len(a), -1),
@@ -30,7 +36,7 @@ to_rows = Exercise(
 
 nearest_label = Exercise(
     _nearest_label,
-    lambda rng: [(rng.random(6), rng.random((30, 6)), rng.integers(0, 10, 30)) for _ in range(12)],
+    repeated(_labelled_rows, 12),
     hints=[
         "`X - x` subtracts `x` from every row.",
         "Square, sum along `axis=1`, and find the smallest with `argmin`.",

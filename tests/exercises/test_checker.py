@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import mossae_lab as ml
 from mossae_lab.exercises import autoencoder, sparse
 from mossae_lab.maths.gradient_check import numerical_gradient
 from mossae_lab.maths.losses import objective, sparsity_penalty
@@ -32,12 +33,12 @@ def unwritten(x, h, o):
         (lambda *a: -right(*a), "wrong", "wrong sign"),
         (lambda *a: right(*a) / 3, "wrong", "0.333 times"),
         (lambda *a: right(*a).T, "wrong", "transpose"),
-        (lambda *a: right(*a).sum(), "wrong", "shape (), but should have (3, 4)"),
+        (lambda *a: right(*a).sum(), "wrong", "shape (), but should have ("),
         (lambda *a: right(*a) / 0, "wrong", "NaN or infinity"),
         (lambda *a: right(*a) + 1, "wrong", "at index"),
         (lambda *a: right(*a) * 0, "wrong", "is 0 at index"),
         (lambda *a: "gradient", "wrong", "`str`"),
-        (lambda x, h, o: h.T @ (o - x) / 5, "wrong", "slope"),
+        (lambda x, h, o: h.T @ (o - x) / len(x), "wrong", "slope"),
         (lambda x, h, o: h @ o, "wrong", "ValueError"),
         (lambda x: x, "wrong", "TypeError"),
         (in_place, "wrong", "changes its arguments"),
@@ -69,3 +70,42 @@ def test_the_solutions_are_true_gradients():
         x.T @ sparse.hidden_delta.solution(h, delta2, net.W[1], 0.1, 3), slow(3).W[0]
     )
     assert sparse.penalty.check(lambda *a: sparsity_penalty(*a)[0]).passed
+
+
+@pytest.mark.parametrize("factor", [1, 2, 0.5])
+def test_a_mean_over_pixels_is_named_whatever_multiplies_it(factor):
+    verdict = autoencoder.loss.check(lambda x_hat, x: factor * np.mean((x_hat - x) ** 2))
+    assert not verdict.passed and "averaged over the pixels too" in verdict.message
+
+
+def test_a_factor_that_holds_in_one_case_is_not_called_constant():
+    verdict = autoencoder.loss.check(lambda x_hat, x: ((x_hat - x) ** 2).sum() / (2 * x.shape[1]))
+    assert not verdict.passed and "true one" not in verdict.message
+
+
+def test_a_constant_cannot_be_written_in():
+    assert not sparse.penalty.check(lambda h, rho, beta: sparsity_penalty(h, rho, 3)[0]).passed
+
+
+def test_the_learners_own_line_is_quoted_even_from_a_helper():
+    def helper(x):
+        return x.sum(axis=2)
+
+    message = autoencoder.loss.check(lambda x_hat, x: helper(x_hat - x)).message
+    assert "return x.sum(axis=2)" in message and "AxisError" in message
+
+
+def test_the_wrong_part_of_a_tuple_is_named():
+    def doubled(*arguments):
+        dW1, db1, dW2, db2 = autoencoder.gradients.solution(*arguments)
+        return dW1, db1, 2 * dW2, db2
+
+    verdict = autoencoder.gradients.check(doubled)
+    assert verdict.message == "Part 3 of your result is twice the true one." and verdict.runs
+    assert "tuple of 4" in autoencoder.gradients.check(lambda *a: doubled(*a)[:3]).message
+
+
+@pytest.mark.parametrize("cases", [lambda rng: [], lambda rng: [rng.random((3, 2))]])
+def test_an_exercise_that_could_check_nothing_is_refused(cases):
+    with pytest.raises(ValueError, match="tuples of arguments"):
+        ml.Exercise(np.mean, cases).check(np.sum)

@@ -1,10 +1,12 @@
 """Second answers, written from each lesson's words alone: the checks must accept other routes."""
 
 import math
+from collections import Counter
 from functools import reduce
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 
 from mossae_lab.maths.activations import sigmoid, softmax
 from tests.exercises.test_every_exercise import EXERCISES
@@ -42,7 +44,81 @@ def weighted_sums(image, kernel):
     return [[np.sum(image[i : i + p, j : j + p] * kernel) for j in columns] for i in rows]
 
 
+def backpropagate(x, layers, error, push=lambda h: 0, lam=0):
+    """By recursion, where the solutions loop. ``error(z)`` is δ at the output."""
+
+    def from_layer(a, layers, first):
+        (W, b), *rest = layers
+        if rest:
+            h = sigmoid(a @ W + b)
+            dJ_dh, later = from_layer(h, rest, False)
+            delta = (dJ_dh + (push(h) if first else 0)) * (h - h**2)
+        else:
+            delta, later = error(a @ W + b), []
+        return delta @ W.T, [(a.T @ delta + lam * W, sum(delta)), *later]
+
+    return from_layer(x, layers, True)[1]
+
+
+def deep_gradients(x, layers, **terms):
+    def error(z):
+        return (sigmoid(z) - x) * sigmoid(z) * sigmoid(-z) / len(x)
+
+    return backpropagate(x, layers, error, **terms)
+
+
+def sparse_gradients(x, W1, b1, W2, b2, rho=0.5, beta=0, lam=0):
+    def push(h):
+        return beta * (h.mean(0) - rho) / (h.mean(0) * (1 - h.mean(0))) / len(h)
+
+    first, second = deep_gradients(x, [(W1, b1), (W2, b2)], push=push, lam=lam)
+    return *first, *second
+
+
+def joint_gradients(X, y, W1, b1, W2, b2, lam):
+    def error(z):
+        return (softmax(z) - (y[:, None] == np.arange(len(b2))).astype(z.dtype)) / len(y)
+
+    first, second = backpropagate(X, [(W1, b1), (W2, b2)], error, lam=lam)
+    return *first, *second
+
+
+def greedy(x, sizes, train):
+    if not sizes:
+        return []
+    W1, b1, W2, b2 = train(x, sizes[0])
+    return [(W1, b1), *greedy(through(x, [(W1, b1)]), sizes[1:], train), (W2, b2)]
+
+
+def mixed_order(train_codes, codes, weights):
+    logs = [[np.log(h + 1e-6) for h in part] for part in (train_codes, codes)]
+    layers = zip(*logs, weights, strict=True)
+    return np.column_stack([w * (h - t.mean(0)) / np.linalg.norm(t.std(0)) for t, h, w in layers])
+
+
+def pseudo_labels(opinions, share):
+    labels, doubtful = np.full(opinions.shape[1], -1), []
+    for row, three in enumerate(opinions.transpose(1, 0, 2)):
+        ((label, votes),) = Counter(three.argmax(axis=1)).most_common(1)
+        if votes == 3:
+            labels[row] = label
+        elif votes == 2:
+            doubtful.append((three[:, label].mean(), row, label))
+    for _, row, label in sorted(doubtful, reverse=True)[: round(share * len(doubtful))]:
+        labels[row] = label
+    return labels
+
+
 ANSWERS = {
+    "autoencoder.gradients": sparse_gradients,
+    "sparse.gradients": sparse_gradients,
+    "stacked.greedy": greedy,
+    "stacked.deep_gradients": deep_gradients,
+    "fusion.mixed_order": mixed_order,
+    "saesr.joint_gradients": joint_gradients,
+    "kernel_elm.gram_matrix": lambda A, B, gamma: np.exp(-gamma * cdist(A, B, "sqeuclidean")),
+    "kernel_elm.coefficients": lambda K, T, C: C * np.linalg.inv(C * K + np.eye(len(T))) @ T,
+    "cotraining.pseudo_labels": pseudo_labels,
     "start_here.to_rows": lambda images: np.array([image.ravel() / 255 for image in images]),
     "start_here.nearest_label": lambda x, X, y: y[np.linalg.norm(X - x, axis=1).argmin()],
     "autoencoder.rebuild": lambda x, W1, b1, W2, b2: through(x, [(W1, b1), (W2, b2)]),
@@ -57,9 +133,7 @@ ANSWERS = {
     "stacked.keep_labels": lambda y, k: [c if sum(y[:i] == c) < k else -1 for i, c in enumerate(y)],
     "fusion.fuse": lambda codes, layers: np.concatenate([codes[i - 1] for i in layers], axis=1),
     "fusion.standardise": lambda train, test: (test - train.mean(0)) / train.var(0).sum() ** 0.5,
-    "fusion.gaussian_kernel": lambda A, B, gamma: [
-        [math.exp(-gamma * math.dist(a, b) ** 2) for b in B] for a in A
-    ],
+    "fusion.gaussian_kernel": lambda A, B, gamma: np.exp(-gamma * cdist(A, B) ** 2),
     "saesr.probabilities": lambda z: np.exp(z - np.logaddexp.reduce(z, axis=1, keepdims=True)),
     "saesr.gradient": lambda X, y, W, b, lam: (
         X.T @ (softmax(X @ W + b) - np.eye(len(b))[y]) / len(X) + lam * W
