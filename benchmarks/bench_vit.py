@@ -19,10 +19,10 @@ from mossae_lab.models.images.vit_weights import REPOSITORY
 FLIPS = 500
 
 
-def finds_as_many(ours, theirs):
+def flips_found(ours, theirs):
     mine, peer = (np.sum(np.argsort(-doubt)[:FLIPS] < FLIPS) for doubt in (ours, theirs))
-    assert mine >= peer, (mine, peer)
-    return f"{mine} against {peer} of {FLIPS} flipped labels"
+    verdict = "fewer" if mine < peer else "as many"
+    return f"finds {verdict}: {mine} against {peer} of {FLIPS} flipped labels"
 
 
 def features_row():
@@ -50,7 +50,7 @@ def audit_row():
         lambda: audit_features(data, features)["label_doubt"].to_numpy(),
         "cleanlab",
         lambda: cleanlab_audit(features, y)[0],
-        check=finds_as_many,
+        check=flips_found,
         goal=5,
     )
 

@@ -94,9 +94,10 @@ def layer_norm(x: np.ndarray) -> np.ndarray:
     return x / np.sqrt(variance + 1e-6)
 
 
+@np.errstate(over="ignore")  # exp may reach infinity, and z/∞ = 0 is the right answer
 def gelu(z: np.ndarray) -> np.ndarray:
-    """z Φ(z), a smooth ReLU. The normal distribution is Φ(z) ≈ ½ + ½ tanh(0.798 z + 0.0357 z³)."""
-    return (np.tanh((z * z * 0.0356774 + 0.7978846) * z) * 0.5 + 0.5) * z
+    """z Φ(z), a smooth ReLU. The normal distribution is Φ(z) ≈ σ(1.596 z + 0.0714 z³)."""
+    return z / (np.exp((z * z * -0.0713548 - 1.5957692) * z) + 1)
 
 
 def read_out(x: np.ndarray, network: Transformer) -> np.ndarray:

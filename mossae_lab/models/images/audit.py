@@ -12,7 +12,7 @@ from sklearn.utils import check_array, check_consistent_length
 
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.splitting import places_in_class
-from mossae_lab.maths.activations import sigmoid
+from mossae_lab.maths.activations import sigmoid, softmax
 from mossae_lab.maths.alignment import aligned_correlation
 from mossae_lab.models.elm.stable_ridge import solve_primal
 from mossae_lab.models.images.embedding_cache import digests
@@ -22,7 +22,7 @@ from mossae_lab.models.images.neighbours import RANK, main_directions, nearest_o
 from mossae_lab.parallel import slices
 
 ODD = 3.0  # an oddness that is worth a look
-LOOSE_C = 5.0  # so that a wrong label misleads its neighbours little
+LOOSE_C = 3.0  # so that a wrong label misleads its neighbours little
 LANDMARKS, LABEL_DIRECTIONS = 500, 256
 NEAR_COPY = 0.6  # of the distance to an image's 15th nearest
 SAME_PICTURE = 0.9  # the least aligned correlation
@@ -57,10 +57,11 @@ def audit_features(data: Dataset, features: np.ndarray) -> pd.DataFrame:
     """``audit``, given a row of features for each image."""
     check_consistent_length(data, features)
     X = standardised(check_array(features, dtype=np.float32, input_name="features"))
-    suggested, doubt = _check_labels(X, data.y)
+    suggested, doubt = np.full(1, -1), np.full(1, np.nan)
     oddness, original = np.zeros(1), np.zeros(1, int)
     if len(data) > 1:
         neighbours, distances = nearest_others(X)
+        suggested, doubt = _check_labels(X, data.y, neighbours, distances)
         remoteness = distances[:, min(RANK - 1, len(data) // 3)]
         spread = median_abs_deviation(remoteness, scale="normal") or remoteness.std() or 1
         oddness = (remoteness - np.median(remoteness)) / spread
@@ -80,26 +81,40 @@ def audit_features(data: Dataset, features: np.ndarray) -> pd.DataFrame:
     )
 
 
-def _check_labels(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's likeliest class, or -1, and the doubt about its label.
-
-    A model repeats the labels that it was taught, so each row is scored by a fit without it.
-    """
+def _check_labels(
+    X: np.ndarray, y: np.ndarray, neighbours: np.ndarray, distances: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's likeliest class, or -1, and the doubt about its label."""
     known, doubt = np.flatnonzero(y >= 0), np.full(len(y), np.nan)
     classes, codes, counts = np.unique(y[known], return_inverse=True, return_counts=True)
     if len(classes) < 2:
         return np.full(len(y), -1), doubt
+    T = (y[:, None] == classes).astype(X.dtype)
+    scores = _left_out_scores(X, T, known, codes)
+
+    # Its labelled neighbours' scores and labels make a row's own scores steadier.
+    weights = softmax(-4 * distances) * (y[neighbours] >= 0)
+    starts = np.arange(0, weights.size + 1, weights.shape[1])
+    W = sparse.csr_array((weights.ravel(), neighbours.ravel(), starts), (len(y), len(y)))
+    scores = (scores + W @ (scores + T)) / (1 + 2 * weights.sum(axis=1, keepdims=True))
+
+    suggested, has_peer = classes[scores.argmax(axis=1)], counts[codes] > 1
+    suggested[known[~has_peer]] = y[known[~has_peer]]
+    weakness = sigmoid(2 - 4 * scores[known, codes].astype(float))
+    doubt[known] = np.where(has_peer, (weakness + (suggested != y)[known]) / 2, np.nan)
+    return suggested, doubt
+
+
+def _left_out_scores(
+    X: np.ndarray, T: np.ndarray, known: np.ndarray, codes: np.ndarray
+) -> np.ndarray:
+    """A kernel ELM's scores. It would repeat a wrong label, so each row's are from the others."""
     H = _kernel_features(X, known[np.argsort(places_in_class(codes)[0])[:LANDMARKS]])
-    T, taught = np.eye(len(classes), dtype=H.dtype)[codes], H[known]
-    (B,), (left_out,) = solve_primal(taught.__getitem__, T, [LOOSE_C], np.ones(len(T)), slice(None))
+    rows, weights = H[known].__getitem__, np.ones(len(known))
+    (B,), (left_out,) = solve_primal(rows, T[known], [LOOSE_C], weights, slice(None))
     scores = H @ B
     scores[known] = left_out
-    lead = np.where(T > 0, -np.inf, left_out).max(axis=1) - left_out[T > 0]
-    doubt[known] = np.where(counts[codes] > 1, sigmoid(5 * lead.astype(float)), np.nan)
-    suggested = classes[scores.argmax(axis=1)]
-    lone = known[counts[codes] == 1]
-    suggested[lone] = y[lone]
-    return suggested, doubt
+    return scores
 
 
 def _kernel_features(X: np.ndarray, landmarks: np.ndarray) -> np.ndarray:

@@ -47,9 +47,12 @@ def test_the_cache_computes_each_row_once_and_resumes():
 
 
 def test_the_hubs_names_and_a_local_folder_give_the_same_network(drawings, tmp_path):
+    from timm import create_model
     from timm.models._hub import save_for_hf
 
-    save_for_hf(cnn._network("resnet", True, "cpu"), tmp_path, safe_serialization=True)
+    save_for_hf(
+        create_model("resnet18.a1_in1k", pretrained=True), tmp_path, safe_serialization=True
+    )
     hub_name = "timm/resnet18.a1_in1k"
     names = ["resnet", hub_name, f"hf-hub:{hub_name}", f"local-dir:{tmp_path}"]
     usual, *others = (ml.CNNFeatures(n, device="cpu").transform(drawings[:1]) for n in names)
