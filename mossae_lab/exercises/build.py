@@ -26,9 +26,9 @@ class Build:
         raise AttributeError(f"This Build was given no function called {name}.")
 
     @property
-    def is_yours(self) -> bool:
-        """Whether every function is the learner's."""
-        return all(verdict.runs for verdict in self.verdicts.values())
+    def has_mistakes(self) -> bool:
+        """Whether a function that fails its check is in use."""
+        return any(verdict.runs and not verdict.passed for verdict in self.verdicts.values())
 
     @property
     def matches(self) -> bool:
@@ -59,7 +59,7 @@ class Build:
         ]
         if not self.matches:
             verdict = "That is more than a point short."
-            if all(v.passed or not v.runs for v in self.verdicts.values()):
+            if not self.has_mistakes:
                 verdict += " The functions are right: try more steps, or another seed."
         elif all(v.passed for v in self.verdicts.values()):
             verdict = "✓ Your code alone reaches the package's result, to a point. You built it."

@@ -138,7 +138,7 @@ class Exercise:
         """Words such as "is twice the true one", if one factor explains every case."""
         if not _alike(results, expected, _same_shape):
             return None
-        got, want = _flat(results), _flat(expected)
+        got, want = flatten(results), flatten(expected)
         factor = np.vdot(got, want) / (np.vdot(want, want) or 1)
         return self._difference(got, want) if factor and self._agree(got, factor * want) else None
 
@@ -226,9 +226,10 @@ def _arrays_in(nest: Any) -> list[np.ndarray]:
     return [nest] if isinstance(nest, np.ndarray) and nest.dtype.kind in "biuf" else []
 
 
-def _flat(nest: Any) -> np.ndarray:
+def flatten(nest: Any) -> np.ndarray:
+    """Every number in a nest of tuples, lists and arrays, as one vector."""
     if isinstance(nest, tuple | list):
-        return np.concatenate([np.zeros(0), *map(_flat, nest)])
+        return np.concatenate([np.zeros(0), *map(flatten, nest)])
     return np.asarray(nest, float).ravel()
 
 

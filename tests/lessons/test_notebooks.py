@@ -38,8 +38,11 @@ def test_has_the_parts_of_a_lesson(lesson):
     cells = nbformat.read(lesson, 4).cells
     text = "\n".join(cell.source for cell in cells)
     assert "?" in cells[0].source and cells[0].attachments
-    assert 2 <= len(re.findall(r"exercises\.\w+\.check\(", text)) <= 4
+    assert 2 <= len(re.findall(r"exercises\.\w+\.check\(", text)) <= 6
     assert "Predict, then look" in text and "<details>" in text and "What to take away" in text
+    assert "## Pen and paper" in text
+    questions = text.split("## Pen and paper")[1].split("\n## ")[0]
+    assert len(re.findall(r"\*\*Question \d", questions)) == questions.count("<details>") == 2
     (parameters,) = [cell for cell in cells if "parameters" in cell.metadata.get("tags", ())]
     assert {"dataset", "seed", "n_train"} <= set(re.findall(r"^(\w+) =", parameters.source, re.M))
     names = [path.name for path in lessons()]
