@@ -26,6 +26,7 @@ def cache_folder(purpose: str) -> Path:
     """A folder for files that can be made again: under ``MOSSAE_CACHE``, or the user's cache."""
     from platformdirs import user_cache_dir
 
-    folder = Path(os.environ.get("MOSSAE_CACHE") or user_cache_dir("mossae-lab")) / purpose
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
+    root = Path(os.environ.get("MOSSAE_CACHE") or user_cache_dir("mossae-lab"))
+    root.mkdir(0o700, parents=True, exist_ok=True)  # it holds copies of the user's images
+    (root / purpose).mkdir(parents=True, exist_ok=True)
+    return root / purpose
