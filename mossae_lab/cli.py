@@ -13,6 +13,7 @@ from mossae_lab.course import copy_lessons
 
 # Each module has ``add_arguments(parser)`` and ``main(arguments)``, and is imported only when used.
 COMMANDS = {
+    "sort": ("mossae_lab.commands.sort", "Sort copies of a folder's photos, from a few labels."),
     "run": (
         "mossae_lab.commands.run",
         "Run lessons from top to bottom, and keep the executed copies.",

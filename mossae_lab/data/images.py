@@ -47,14 +47,18 @@ def decode(
     source: Source, size: tuple[int, int] | None, color: bool | None, to_bytes: ToBytes = to_uint8
 ) -> np.ndarray:
     """``read_image``, with Pillow's own errors. ``to_bytes`` scales pixels of over 8 bits."""
+    return fit(open_upright(source, size, to_bytes), size, color)
+
+
+def open_upright(source: Source, size: tuple[int, int] | None, to_bytes: ToBytes) -> Image.Image:
+    """The image in 8-bit grey or RGB. A JPEG may come smaller, though not under ``size``."""
     if isinstance(source, np.ndarray):
         if source.ndim < 2 or source.shape[2:] not in ((), (1,), (3,), (4,)):
             raise ValueError(f"an image is (h, w) or (h, w, 3), but this is {source.shape}.")
         values = source[..., 0] if source.shape[2:] == (1,) else source
         source = Image.fromarray(values if values.dtype == np.uint8 else to_bytes(values))
     if isinstance(source, Image.Image):
-        image = _in_8_bits(ImageOps.exif_transpose(source), _is_inverted(source), to_bytes)
-        return fit(image, size, color)
+        return _in_8_bits(ImageOps.exif_transpose(source), _is_inverted(source), to_bytes)
     with _open(source) as image:
         if size is not None:
             # A JPEG decodes at a half, a quarter or an eighth of its size for much less work.
@@ -68,7 +72,7 @@ def decode(
             values = np.array(image)
             values[..., :3] = to_bytes(values[..., :3] * np.uint16(256) + _low_bytes(source))
             image = Image.fromarray(values)
-        return fit(_in_8_bits(image, _is_inverted(image), to_bytes), size, color)
+        return _in_8_bits(image, _is_inverted(image), to_bytes)
 
 
 def upright_size(source: Source) -> tuple[int, ...]:

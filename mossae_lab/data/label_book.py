@@ -5,9 +5,11 @@ import hashlib
 import os
 import re
 from collections import defaultdict
+from collections.abc import Callable, Mapping
 from itertools import zip_longest
 from pathlib import Path
 
+import numpy as np
 from filelock import FileLock
 
 from mossae_lab.data.dataset import Dataset
@@ -25,6 +27,7 @@ from mossae_lab.data.readers.tables import (
 
 HEADER = ["file", "label", "fingerprint"]
 BOOK, SOURCE = "my-labels.csv", "source.txt"
+LEFT_OUT = "(left out)"  # in place of a label: the image is neither learned from nor sorted
 
 Entries = dict[str, tuple[str, str]]  # each file's label and fingerprint
 
@@ -34,14 +37,15 @@ class LabelBook:
 
     The file is the only copy, so that a new kernel, or a second lab, starts where the last ended.
     It holds a fingerprint of each image's file, by which a label follows a move or a new name.
+    ``home`` is the folder of the notebook in which they are clicked.
     """
 
-    def __init__(self, source: str | os.PathLike[str]) -> None:
+    def __init__(self, source: str | os.PathLike[str], home: str | os.PathLike[str] = ".") -> None:
         name, self.source = os.fspath(source), None
         if name not in BUNDLED and (path := Path(name).expanduser()).exists():
             self.source = path = path.resolve()  # two folders may both be called "photos"
             name = f"{path.name}-{hashlib.sha256(bytes(path)).hexdigest()[:6]}"
-        self.folder = Path("mossae-work", re.sub(r"[^\w-]+", "-", name)[-60:]).resolve()
+        self.folder = Path(home, "mossae-work", re.sub(r"[^\w-]+", "-", name)[-60:]).resolve()
         self.file = self.folder / BOOK
 
     def read(self) -> dict[str, str]:
@@ -50,29 +54,19 @@ class LabelBook:
 
     def toggle(self, name: str, label: str, data: Dataset | None = None) -> None:
         """Give an image of ``data`` this label, or take the label back if it was given already."""
-        self.folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(self.folder.with_name(".lock")):  # another kernel may be clicking too
-            entries = _read(self.file) if data is None else self._follow(data)[0]
-            if entries.pop(name, ("", ""))[0] != label:
-                entries[name] = label, ""
-            if tidy_labels([(0, escape(label))], literal=True) != [label]:
-                raise ValueError(f"A table would not read {label!r} back. Use another name.")
-            tidy_labels([(0, label) for label, _ in entries.values()], literal=True)
-            folder = self.source if data is None else data.folder
-            if self.source:
-                (self.folder / SOURCE).write_bytes(bytes(self.source))
-            rows = [
-                (file, label, known or _fingerprint(folder, file))
-                for file, (label, known) in entries.items()
-            ]
-            write_table(self.file, HEADER, rows)
+        self._change(lambda old: {name: None if old.get(name) == label else label}, data)
+
+    def assign(self, labels: Mapping[str, str | None], data: Dataset) -> None:
+        """Give these images of ``data`` these labels. ``None`` takes one back."""
+        self._change(lambda old: labels, data)
 
     def apply(self, data: Dataset) -> Dataset:
         """``data`` with these labels, and with its own where there is none here."""
         entries, lost = self._follow(data)
         given = {name: label for name, (label, _) in entries.items() if name not in lost}
         given = respell(given, set(data.class_names))
-        labelled = data.labelled(map(given.get, data.names, data.labels))
+        labels = map(given.get, data.names, data.labels)
+        labelled = data.labelled([None if label == LEFT_OUT else label for label in labels])
         labelled.origin = dict(data.origin)
         if entries:
             note = f", and {len(lost):,} whose image is not here" if lost else ""
@@ -80,9 +74,37 @@ class LabelBook:
             labelled.origin["labels"] = f"{own}{len(given):,} from {BOOK}{note}"
         return labelled
 
+    def left_out(self, data: Dataset) -> np.ndarray:
+        """A mask of the images that were set aside. ``apply`` gives them no label."""
+        names = {name for name, (label, _) in self._follow(data)[0].items() if label == LEFT_OUT}
+        return np.array([name in names for name in data.names], bool)
+
     def lost(self, data: Dataset) -> list[str]:
         """The files that have a label here, but are gone from ``data`` or have changed."""
         return sorted(self._follow(data)[1])
+
+    def _change(
+        self, changes: Callable[[dict[str, str]], Mapping[str, str | None]], data: Dataset | None
+    ) -> None:
+        """Write the ``changes``, which may depend on the labels that the file has now."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.folder.with_name(".lock")):  # another kernel may be clicking too
+            entries = _read(self.file) if data is None else self._follow(data)[0]
+            new = changes({name: label for name, (label, _) in entries.items()})
+            for label in filter(None, set(new.values())):
+                if tidy_labels([(0, escape(label))], literal=True) != [label]:
+                    raise ValueError(f"A table would not read {label!r} back. Use another name.")
+            entries = {name: entry for name, entry in entries.items() if name not in new}
+            entries |= {name: (label, "") for name, label in new.items() if label}
+            tidy_labels([(0, label) for label, _ in entries.values()], literal=True)
+            folder = self.source if data is None else data.folder
+            if self.source:
+                (self.folder / SOURCE).write_bytes(bytes(self.source))
+            rows = [
+                (file, label, known or fingerprint(folder, file))
+                for file, (label, known) in entries.items()
+            ]
+            write_table(self.file, HEADER, rows)
 
     def _follow(self, data: Dataset) -> tuple[Entries, set[str]]:
         """The entries under their images' present names, and those that have no image."""
@@ -130,7 +152,7 @@ def _follow(entries: Entries, data: Dataset) -> tuple[Entries, set[str]]:
     in_place = {
         name
         for name, (_, known) in entries.items()
-        if name in names and known in ("", _fingerprint(data.folder, name))
+        if name in names and known in ("", fingerprint(data.folder, name))
     }
     if len(in_place) == len(entries):
         return entries, set()
@@ -145,9 +167,7 @@ def _follow(entries: Entries, data: Dataset) -> tuple[Entries, set[str]]:
             found = [name]
         elif known:
             alike = by_size[known.partition("-")[0]]
-            found = [
-                n for n in alike if n not in followed and _fingerprint(data.folder, n) == known
-            ]
+            found = [n for n in alike if n not in followed and fingerprint(data.folder, n) == known]
             found = sorted(found, key=lambda n: Path(n).name != Path(name).name)[:1]
         else:
             found = find(name) if data.folder else []
@@ -160,7 +180,7 @@ def _follow(entries: Entries, data: Dataset) -> tuple[Entries, set[str]]:
     return lost | followed, set(lost)
 
 
-def _fingerprint(folder: Path | None, name: str) -> str:
+def fingerprint(folder: Path | None, name: str) -> str:
     """A file's size and a hash of its bytes, or "" where there is no such file."""
     size, time = _size_and_time(folder, name)
     return f"{size}-{_hash(folder / name, size, time)}" if folder and size else ""

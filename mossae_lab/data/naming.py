@@ -17,6 +17,8 @@ CLUTTER = {
     *("#recycle", "#snapshot", "@eadir", "@recycle", "@recently-snapshot", "@__thumb"),
     *("@transcode", "@sharebin", "@tmp", "~snapshot"),
 }
+# The file that marks an output of ``mossae-lab sort``, and that output's folder of no class.
+SORT_RECORD, UNSURE = ".mossae-sort.json", "unsure"
 
 
 def is_clutter(name: str) -> bool:

@@ -10,7 +10,7 @@ from pathlib import Path
 from mossae_lab.data import limits
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.images import SUFFIXES, is_image
-from mossae_lab.data.naming import is_clutter, natural_key
+from mossae_lab.data.naming import SORT_RECORD, UNSURE, is_clutter, natural_key
 from mossae_lab.data.pixels import Range, Size
 from mossae_lab.data.readers.folder_labels import FOLDER_CHOICES, NOT_READ, Labelling, find_labels
 from mossae_lab.data.readers.idx import IMAGES_FILE, idx_files, read_idx
@@ -55,6 +55,8 @@ def read_folder(root: Path, options: Options) -> Dataset:
     choices = [c if c in FOLDER_CHOICES else _table_named(c, root, prefix) for c in options.labels]
     labelling = find_labels(root, layout, others, choices, options.label, options.encoding)
     labelling.doubtful |= layout.left_out
+    if SORT_RECORD in clutter:
+        labelling.labels = {name: y for name, y in labelling.labels.items() if y != UNSURE}
     for name in (name for name in others if _suffix(name) in UNSUPPORTED):
         labelling.doubtful[name] = "this format is not read. Export it as JPEG or PNG."
     return _read(root, prefix, list(layout.folders), labelling, clutter, options)
@@ -139,6 +141,10 @@ def _list_files(root: Path) -> tuple[list[str], list[str], dict[str, str]]:
         for entry in list(os.scandir(path)):
             if is_clutter(entry.name):
                 clutter[prefix + entry.name] = "it is hidden, or belongs to a system or a program."
+            elif entry.is_dir() and Path(entry.path, SORT_RECORD).exists():
+                clutter[prefix + entry.name] = (
+                    "it holds a sort's copies. To read it, load it alone."
+                )
             elif entry.is_dir():
                 yield from walk(entry.path, f"{prefix}{entry.name}/", above | {real})
             else:

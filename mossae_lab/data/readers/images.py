@@ -1,11 +1,13 @@
 """Many image files to one array, in parallel."""
 
+import math
 import statistics
 import warnings
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +15,7 @@ import numpy as np
 from joblib import cpu_count
 
 from mossae_lab.data.dataset import Dataset
-from mossae_lab.data.images import Source, decode, reason, upright_size
+from mossae_lab.data.images import Source, reason, upright_size
 from mossae_lab.data.pixels import (
     Range,
     Size,
@@ -24,6 +26,7 @@ from mossae_lab.data.pixels import (
     shrunk,
     to_uint8,
 )
+from mossae_lab.data.thumbnail_cache import decoder
 from mossae_lab.progress import progress
 
 DEFAULT_SIDE = 96
@@ -31,6 +34,9 @@ LARGEST_KEPT_SIDE = 128
 FILES_A_TASK = 16
 MAX_THREADS = 8
 TINY_FILE_BYTES = 6000
+LEAST_SHRUNK_SIDE = 48
+
+_most_bytes: ContextVar[float] = ContextVar("most_bytes", default=math.inf)
 
 
 def read_photos(
@@ -85,6 +91,7 @@ def decode_all(
     errors: dict[int, Exception] = {}
     extremes: dict[int, np.ndarray] = {}
     pixel_range: Range | None = None
+    decode = decoder.get()
 
     def to_bytes(row: int, values: np.ndarray) -> np.ndarray:
         scaled = to_uint8(values, pixel_range)
@@ -121,7 +128,23 @@ def usual_size(sources: Sequence[Source]) -> tuple[int, ...]:
 def default_size(sources: Sequence[Source]) -> tuple[int, ...]:
     """``usual_size``, shrunk if it is large."""
     shape = usual_size(sources)
-    return shape if max(shape) <= LARGEST_KEPT_SIDE else shrunk(shape, DEFAULT_SIDE)
+    shape = shape if max(shape) <= LARGEST_KEPT_SIDE else shrunk(shape, DEFAULT_SIDE)
+    if 3 * math.prod(shape) * len(sources) <= _most_bytes.get():
+        return shape
+    # In steps, so that a few more files seldom change the size, on which caches depend.
+    side = math.sqrt(_most_bytes.get() / (3 * len(sources))) // 16 * 16
+    height, width = (min(length, max(int(side), LEAST_SHRUNK_SIDE)) for length in shape)
+    return height, width
+
+
+@contextmanager
+def holding_at_most(n_bytes: int) -> Iterator[None]:
+    """Within this block, many photos are shrunk further by default, down to 48 pixels a side."""
+    token = _most_bytes.set(n_bytes)
+    try:
+        yield
+    finally:
+        _most_bytes.reset(token)
 
 
 def _is_grey(images: np.ndarray) -> bool:

@@ -1,0 +1,1 @@
+"""Sorting a set of images into folders, for ``mossae-lab sort`` and for lesson 10's lab."""
