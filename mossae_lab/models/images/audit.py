@@ -100,7 +100,9 @@ def _check_labels(
 
     suggested, has_peer = classes[scores.argmax(axis=1)], counts[codes] > 1
     suggested[known[~has_peer]] = y[known[~has_peer]]
-    weakness = sigmoid(2 - 4 * scores[known, codes].astype(float))
+    # A stranger has a low score for its label too, but no other class claims it.
+    rival = np.where(T > 0, -np.inf, scores).max(axis=1)[known]
+    weakness = sigmoid(2 - 4 * (scores[known, codes] - rival / 3).astype(float))
     doubt[known] = np.where(has_peer, (weakness + (suggested != y)[known]) / 2, np.nan)
     return suggested, doubt
 

@@ -24,10 +24,11 @@ def cached_rows(
     description: str,
     batch_size: int,
     cache: bool = True,
+    columns: np.ndarray | slice = slice(None),
 ) -> np.ndarray:
     """A float32 row for each key: from the cache, or from ``embed(places among the keys)``.
 
-    Each batch is kept as it ends, so an interrupted run resumes.
+    Each batch is kept as it ends, so an interrupted run resumes. Only ``columns`` are returned.
     """
     path = cache_folder("embeddings") / "rows.sqlite" if cache else ":memory:"
     with closing(sqlite3.connect(path, timeout=60)) as store:
@@ -44,5 +45,6 @@ def cached_rows(
                 store.executemany("INSERT OR REPLACE INTO rows VALUES (?, ?)", new)
         rows = bytearray()
         for key in keys:
-            rows += stored(key)[0]  # type: ignore[index]
+            row = np.frombuffer(stored(key)[0], np.float32)  # type: ignore[index]
+            rows += row[columns].tobytes()
     return np.frombuffer(rows, np.float32).reshape(len(keys), -1)

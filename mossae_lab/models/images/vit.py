@@ -1,6 +1,6 @@
 """Features from DINOv2, a vision transformer that learned without labels. It needs no torch."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from numbers import Integral
@@ -13,6 +13,7 @@ from sklearn.preprocessing import normalize
 
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.readers.arrays import Shape
+from mossae_lab.data.readers.images import DEFAULT_SIDE
 from mossae_lab.maths import transformer
 from mossae_lab.maths.transformer import FIRST_PATCH, PATCH_SIDE, Transformer
 from mossae_lab.models.images.embedding_cache import cached_rows
@@ -92,7 +93,7 @@ class ViTFeatures(FixedFeatures):
 
     def transform(self, X: Any) -> np.ndarray:
         """float32, (n, 384 for each of ``layers``)."""
-        data = as_dataset(X)
+        data = self._dataset(X)
         return self.transform_at(data, size_for(self, data))
 
     def transform_at(self, data: Dataset, size: Shape | None) -> np.ndarray:
@@ -106,15 +107,15 @@ class ViTFeatures(FixedFeatures):
             *sorted({int(layer) for layer in [*wanted, *EARLY_LAYERS] if layer != CLASS}),
         ]
         recipe = f"{weights_name(self.folder)} at {self._side(data, size)}, {kept}"
-        rows = cached_rows(
+        columns = np.arange(len(kept) * WIDTH).reshape(-1, WIDTH)[[*map(kept.index, wanted)]]
+        return cached_rows(
             [f"{recipe}/{digest}" for digest in digests_at(data, size)],
             lambda some: self._run(partial(_pooled, layers=kept[1:]), data[some], size),
             "DINOv2",
             _images_at_once(),
             self.cache,
+            columns.ravel(),
         )
-        parts = rows.reshape(len(data), -1, WIDTH).take([*map(kept.index, wanted)], axis=1)
-        return parts.reshape(len(data), -1)
 
     def tokens(self, X: Any, layer: int = DEPTH) -> np.ndarray:
         """A layer's class token, four registers and patch tokens, (n, 5 + patches, 384).
@@ -133,12 +134,19 @@ class ViTFeatures(FixedFeatures):
         require("layer", layer, _is_layer(layer) and layer > 0, f"a number from 1 to {DEPTH}")
         return _as_grid(self._each_image(partial(_class_attention, layer=layer), X), axis=2)
 
+    def _dataset(self, X: Any) -> Dataset:
+        """Pictures that have no file to read again must not be shrunk to thumbnails."""
+        X = list(X) if isinstance(X, Iterator) else X
+        data, side = as_dataset(X), self.wanted_side()
+        may_be_shrunk = data.folder is None and max(data.image_shape[:2]) == DEFAULT_SIDE
+        return as_dataset(X, larger=(side, side)) if may_be_shrunk else data
+
     def _side(self, data: Dataset, size: Shape | None) -> int:
         is_tiny = max(size or data.image_shape[:2]) <= TINY_SIDE
         return SIDE_FOR_TINY if is_tiny and self.size is None else self.wanted_side()
 
     def _each_image(self, reading: Reading, X: Any) -> np.ndarray:
-        data = as_dataset(X)
+        data = self._dataset(X)
         size, blocks = size_for(self, data), slices(len(data), _images_at_once())
         blocks_in_turn = progress(blocks, "DINOv2", len(blocks))
         return np.concatenate([self._run(reading, data[block], size) for block in blocks_in_turn])

@@ -37,3 +37,13 @@ def test_co_training_and_comparisons_take_dino(pictures):
     assert ml.CoTrainingClassifier(views=columns).fit(X, pictures.y).score(X, pictures.y) == 1
     method = ml.Method(ml.KernelELM(), features="dino")
     assert method.images and method.features.transform(pictures.images).shape == (12, 384)
+
+
+def test_a_stranger_is_none_of_these_only_when_asked(pictures):
+    digits = ml.load_dataset("digits")
+    digits = digits[digits.y < 2][:12]
+    model = ml.ImageClassifier(ml.ViTFeatures(size=56)).fit(digits.resized(32, color=True))
+    X = np.array([digits[0].resized(32, color=True).images[0], pictures.resized(32).images[0]])
+    assert model.predict_table(X)["unfamiliar"].tolist() == [False, True]
+    assert model.predict(X, none_of_these=True).tolist() == ["0", None]
+    assert set(model.predict(X)) <= {"0", "1"}

@@ -71,6 +71,11 @@ def test_photos_are_read_at_the_networks_size_once_even_if_moved(tmp_path, image
     assert (changed != features).any(axis=1).tolist() == [True, False]
 
 
+def test_a_large_picture_in_memory_keeps_its_detail(images, batches):
+    ml.ViTFeatures().transform(Image.fromarray(images[0]).resize((500, 400)))
+    assert batches[0][:3] == (1, 168, 168)
+
+
 def test_an_interrupted_run_resumes(images, batches, monkeypatch):
     monkeypatch.setattr(vit, "_images_at_once", lambda: 2)
 

@@ -44,6 +44,7 @@ ON_IMAGES = [
     PATCHES,
     ml.ContrastiveEncoder((4, 2), **QUICK),
     ml.ColorTextureFeatures(),
+    ml.ViTFeatures(size=14, cache=False),
     ml.baselines.HOGFeatures(2),
     ml.baselines.BagOfSIFTWords(3, random_state=0),
     ml.ImageClassifier(PATCHES),
