@@ -14,7 +14,8 @@ def aligned_correlation(A: np.ndarray, B: np.ndarray) -> np.ndarray:
     """
     shift, stretch = np.zeros((2, len(A), 1), np.float32), np.ones((2, len(A), 1), np.float32)
     for blur in BLURS:
-        a = _standardised(_sampled(A, *(shift + stretch * GRID), blur))
+        rows, columns = shift + stretch * GRID
+        a = _standardised(_sampled(A, rows, columns, blur))
         b = _standardised(_sampled(B, GRID, GRID, blur))
         down, across = np.gradient((a + b) / 2, GRID[1] - GRID[0], axis=(1, 2))
         # How each pixel changes with the two shifts and the two stretches, (pairs, 4, pixels)

@@ -102,15 +102,13 @@ class ViTFeatures(FixedFeatures):
         holds = len(wanted) > 0 and all(layer == CLASS or _is_layer(layer) for layer in wanted)
         require("layers", self.layers, holds, f'"class", a layer from 0 to {DEPTH}, or several')
         # One pass gives all the layers that the classifier asks for, so they are cached together.
-        kept = [
-            CLASS,
-            *sorted({int(layer) for layer in [*wanted, *EARLY_LAYERS] if layer != CLASS}),
-        ]
+        means = sorted({int(layer) for layer in [*wanted, *EARLY_LAYERS] if layer != CLASS})
+        kept = [CLASS, *means]
         recipe = f"{weights_name(self.folder)} at {self._side(data, size)}, {kept}"
         columns = np.arange(len(kept) * WIDTH).reshape(-1, WIDTH)[[*map(kept.index, wanted)]]
         return cached_rows(
             [f"{recipe}/{digest}" for digest in digests_at(data, size)],
-            lambda some: self._run(partial(_pooled, layers=kept[1:]), data[some], size),
+            lambda some: self._run(partial(_pooled, layers=means), data[some], size),
             "DINOv2",
             _images_at_once(),
             self.cache,
@@ -166,7 +164,7 @@ class ViTFeatures(FixedFeatures):
 def _run_batch(reading: Reading, images: np.ndarray, side: int, folder: Folder) -> np.ndarray:
     """One job. A worker loads the weights itself, so only the images travel."""
     pictures = (Image.fromarray(image).convert("RGB") for image in images)
-    pixels = np.stack([p.resize((side, side), Image.Resampling.BICUBIC) for p in pictures])
+    pixels = np.array([p.resize((side, side), Image.Resampling.BICUBIC) for p in pictures])
     return reading((pixels - MEAN) / STD, load_network(folder, side))
 
 

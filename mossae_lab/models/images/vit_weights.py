@@ -45,11 +45,11 @@ def weights_name(folder: Folder) -> str:
 
 def load_network(folder: Folder, side: int) -> Transformer:
     """The network for images of ``side`` × ``side`` pixels."""
-    return _load(folder, side, weights_name(folder))
+    return _load(None if folder is None else Path(folder), side, weights_name(folder))
 
 
 @lru_cache(maxsize=2)
-def _load(folder: Folder, side: int, name: str) -> Transformer:
+def _load(folder: Path | None, side: int, name: str) -> Transformer:
     """``name`` changes with the file, so that replaced weights are read again."""
     from safetensors import SafetensorError
     from safetensors.numpy import load_file
