@@ -2,12 +2,16 @@ from . import baselines as baselines
 from . import kernels as kernels
 from .data.dataset import Dataset as Dataset
 from .data.loading import load_dataset as load_dataset
+from .exercises.checker import Exercise as Exercise
 from .experiments.claim import Claim as Claim
 from .experiments.claim import Experiment as Experiment
 from .experiments.comparison import compare as compare
 from .experiments.labelling import suggest_labels as suggest_labels
 from .experiments.method import Method as Method
+from .experiments.splits import folds as folds
 from .experiments.splits import holdout as holdout
+from .experiments.sweeps import sweep as sweep
+from .experiments.tables import results_table as results_table
 from .maths.activations import Activation as Activation
 from .maths.noise import BlockNoise as BlockNoise
 from .models.elm.elm import ELMClassifier as ELMClassifier
@@ -35,3 +39,8 @@ from .models.networks.variational import VariationalAutoencoder as VariationalAu
 from .models.semi_supervised.cotraining import CoTrainingClassifier as CoTrainingClassifier
 from .models.storage.files import load as load
 from .models.storage.files import save as save
+from .plots.results import code_map as code_map
+from .plots.results import sensitivity_curves as sensitivity_curves
+from .plots.saving import save_figure as save_figure
+
+__version__: str

@@ -141,13 +141,14 @@ def _facts(arguments: argparse.Namespace, findings: "list[Finding]") -> dict[str
 
 
 def _write(folder: Path, findings: "list[Finding]", page: str) -> Path:
-    """Write the three files. Earlier ones, which may have taken hours, are renamed."""
+    """Write the four files. Earlier ones, which may have taken hours, are renamed."""
     import pandas as pd
 
     from mossae_lab.data.readers.tables import write_table
     from mossae_lab.data.writing import replacing
+    from mossae_lab.experiments.summary import summary
 
-    for name in ("results.csv", "verdicts.csv", "report.html"):
+    for name in ("results.csv", "verdicts.csv", "report.md", "report.html"):
         if (folder / name).exists():
             (folder / name).replace(free_name(folder / f"earlier-{name}"))
     for name, part in {"results.csv": "results", "verdicts.csv": "evidence"}.items():
@@ -155,6 +156,7 @@ def _write(folder: Path, findings: "list[Finding]", page: str) -> Path:
         rows = pd.concat(tables).drop(columns=["mistakes", "differences"], errors="ignore")
         rows = rows.set_index("claim").reset_index().astype(object)
         write_table(folder / name, list(rows), rows.where(rows.notna(), "").to_numpy())
-    with replacing(folder / "report.html") as new:
-        new.write_text(page, encoding="utf-8")
+    for name, text in {"report.md": summary(findings), "report.html": page}.items():
+        with replacing(folder / name) as new:
+            new.write_text(text, encoding="utf-8")
     return folder / "report.html"

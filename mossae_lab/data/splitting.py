@@ -5,6 +5,12 @@ import numpy as np
 from mossae_lab.data.labels import UNLABELLED
 
 
+def row_hashes(X: np.ndarray) -> list[int]:
+    """A number for each row, which its exact copies share."""
+    contents = map(repr, X.tolist()) if X.dtype.hasobject else (row.tobytes() for row in X)
+    return [hash(row) for row in contents]
+
+
 def first_copies(X: np.ndarray) -> np.ndarray:
     """For each row, the number of the first row that is exactly the same.
 
@@ -12,8 +18,7 @@ def first_copies(X: np.ndarray) -> np.ndarray:
     [0, 1, 0]
     """
     first: dict[int, int] = {}
-    contents = map(repr, X.tolist()) if X.dtype.hasobject else (row.tobytes() for row in X)
-    return np.array([first.setdefault(hash(row), i) for i, row in enumerate(contents)], int)
+    return np.array([first.setdefault(row, i) for i, row in enumerate(row_hashes(X))], int)
 
 
 def split_rows(
@@ -50,6 +55,29 @@ def split_rows(
     return train, np.flatnonzero(is_test)
 
 
+def fold_rows(
+    y: np.ndarray, copies: np.ndarray, seed: int, n_folds: int = 5, test_folds: int = 1
+) -> tuple[np.ndarray, np.ndarray]:
+    """The training and test rows of one turn of stratified cross-validation.
+
+    Seeds 0 to ``n_folds`` − 1 take the folds in turn, and later ones shuffle afresh. As in
+    ``split_rows``, copies stay together, unlabelled rows train, and each class keeps a row to
+    train on.
+
+    >>> [fold_rows(np.zeros(4, int), np.arange(4), seed, 2)[1].tolist() for seed in (0, 1)]
+    [[1, 2], [0, 3]]
+    """
+    if not 0 < test_folds < n_folds:
+        raise ValueError(f"n_folds is {n_folds}, but must be more than the {test_folds} that test.")
+    shuffle, turn = divmod(seed, n_folds)
+    group, group_y = _groups(y, copies)
+    place, _ = places_in_class(group_y, seed=shuffle)
+    fold = np.argsort(np.lexsort((place, group_y))) % n_folds  # dealt out, class after class
+    trains = ((fold - turn) % n_folds >= test_folds) | (group_y == UNLABELLED)
+    trains |= (place == 0) & ~np.isin(group_y, group_y[trains])
+    return np.flatnonzero(trains[group]), np.flatnonzero(~trains[group])
+
+
 def sample_rows(y: np.ndarray, n: int | None, seed: int | None = 0) -> np.ndarray:
     """``n`` rows in their order, as ``Dataset.sample`` describes them."""
     if n is None or n >= len(y):
@@ -83,6 +111,14 @@ def places_in_class(
     return place, counts[y + 1]
 
 
+def _groups(y: np.ndarray, copies: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's group of copies, and each group's label: it has one if any of its rows has."""
+    _, group = np.unique(copies, return_inverse=True)
+    group_y = np.full(group.max(initial=-1) + 1, UNLABELLED)
+    np.maximum.at(group_y, group, y)
+    return group, group_y
+
+
 def _draw(
     y: np.ndarray,
     copies: np.ndarray,
@@ -92,9 +128,7 @@ def _draw(
     seed: int | None,
 ) -> np.ndarray:
     """A mask of the training rows. Each group of copies is drawn as one row."""
-    _, group = np.unique(copies, return_inverse=True)
-    group_y = np.full(group.max(initial=-1) + 1, UNLABELLED)
-    np.maximum.at(group_y, group, y)  # a group has a label if any of its rows has
+    group, group_y = _groups(y, copies)
     place, class_size = places_in_class(group_y, shuffle, seed)
     n_test = np.maximum(np.round(class_size * (test_size or 0.25)), 1)
     trains = place < (per_class or np.maximum(class_size - n_test, 1))

@@ -15,7 +15,7 @@ from mossae_lab.data.loading import load_dataset
 from mossae_lab.experiments.comparison import compare
 from mossae_lab.experiments.evidence import TIMES, in_words, jointly, weigh
 from mossae_lab.experiments.method import Method
-from mossae_lab.experiments.splits import as_rows, holdout
+from mossae_lab.experiments.splits import folds
 
 Source = str | os.PathLike
 Sources = Source | Iterable[Source] | Mapping[str, Any]
@@ -39,6 +39,7 @@ class Experiment:
     Parameters
     ----------
     methods, split : as for ``compare``
+        By default the seeds take five folds in turn, so that every image is tested.
     name : str
     load : callable
         ``load(source, n_images)`` gives the data that ``split`` divides.
@@ -57,7 +58,7 @@ class Experiment:
     methods: Mapping[str, Any]
     name: str = ""
     _: KW_ONLY
-    split: Callable[[Any, int], Any] = holdout
+    split: Callable[[Any, int], Any] = folds
     load: Callable[[Any, int | None], Any] = load_sample
     dataset: str = "digits"
     own_data: bool = False
@@ -73,7 +74,7 @@ class Experiment:
         only: Iterable[str] | None = None,
         **options: Any,
     ) -> pd.DataFrame:
-        """``compare``'s table, and ``n_tested``: how many different images the seeds tested on."""
+        """``compare``'s table, for the methods in ``only`` or for all."""
         seeds = list(dict.fromkeys(range(self.seeds) if seeds is None else seeds))
         if len(seeds) < 2:
             raise ValueError(f"An interval needs at least two seeds, but they are {seeds}.")
@@ -87,15 +88,11 @@ class Experiment:
         tables = []
         for name, source in sources.items():
             data = self.load(source, n_images)
-            table = pd.concat(
+            tables += [
                 compare(group, {name: data}, seeds, split=self.split, **own)
                 for group, own in groups
                 if group
-            )
-            splits = (self.split(data, seed) for seed in seeds)
-            tests = (as_rows(train, test, images=False)[1] for train, test in splits)
-            tested = {hash(row.tobytes()) for test in tests for row in test.X}
-            tables.append(table.assign(n_tested=len(tested)))
+            ]
         return pd.concat(tables, ignore_index=True)
 
     def sources(self, datasets: Sources | None) -> Mapping[str, Any]:
@@ -122,6 +119,9 @@ class Claim:
     support : (least, most)
         The range in which every true difference must lie: by default, above zero. (-0.01, 0.01)
         claims a match to within one point. Times differ by log₂(the rival's / the method's).
+    margin : float, optional
+        A lead that is shown to be smaller than this either way is a tie. By default 2 points of
+        accuracy, or a tenth of the time. Choose it before you see the results.
     name : str
         What ``mossae-lab reproduce`` calls it.
 
@@ -143,9 +143,11 @@ class Claim:
         *,
         measure: str = "accuracy",
         support: tuple[float, float] = (0, np.inf),
+        margin: float | None = None,
         name: str = "",
     ):
         self.statement, self.measure, self.support, self.name = statement, measure, support, name
+        self.margin = margin
         self.experiment = Experiment(experiment) if isinstance(experiment, Mapping) else experiment
         names = list(self.experiment.methods)
         self.favoured, self.rivals = (
@@ -163,6 +165,8 @@ class Claim:
             raise ValueError(f"measure is {measure!r}. Choose accuracy, {', '.join(TIMES)}.")
         if not support[0] < support[1]:
             raise ValueError(f"support is {support}. Give (least, most), such as (-0.01, 0.01).")
+        if margin is not None and not 0 <= margin < 1:
+            raise ValueError(f"margin is {margin}. Give a share below 1: 0.02 is two points.")
 
     def __repr__(self) -> str:
         return f"Claim({self.statement!r})"
@@ -213,7 +217,7 @@ class Finding:
     def evidence(self) -> pd.DataFrame:
         """Each pair's mean difference, interval and verdict, on each set."""
         pairs = list(product(self.claim.favoured, self.claim.rivals))
-        return weigh(self.results, pairs, self.claim.measure, self.claim.support)
+        return weigh(self.results, pairs, self.claim.measure, self.claim.support, self.claim.margin)
 
     @property
     def verdicts(self) -> dict[str, str]:
@@ -227,8 +231,9 @@ class Finding:
     @property
     def failures(self) -> list[str]:
         failed = self.results[self.results.error != ""]
+        methods = failed.groupby(["dataset", "error"], sort=False).method.unique()
         return [
-            *dict.fromkeys(f"{r.method} on {r.dataset}: {r.error}" for r in failed.itertuples())
+            f"{', '.join(names)} on {name}: {error}" for (name, error), names in methods.items()
         ]
 
     def __repr__(self) -> str:

@@ -35,11 +35,13 @@ def run_claims(
     data_by_claim: Mapping[Claim, Sequence[str]],
     n_images: int | None = None,
     quick_images: int | None = None,
+    names: Mapping[str, str] | None = None,
     **options: Any,
 ) -> Iterator[Finding]:
     """Test each claim on its data. One that has none gets ``quick_images`` of its default set.
 
     Data that an experiment cannot use gives rows with an ``error``, as a method that fails does.
+    ``names`` says what to call some of the sources.
     """
 
     @cache
@@ -47,16 +49,23 @@ def run_claims(
         try:
             return experiment.run(source, n_images=limit, alone=alone, **options)
         except (ValueError, ImportError) as error:
-            rows = {"method": list(experiment.methods), "seed": 0, "error": str(error)}
-            return pd.DataFrame(rows).reindex(columns=[*COLUMNS, "n_tested"])
+            return failed_rows(experiment, error)
 
     for claim, sources in data_by_claim.items():
         limit = n_images or (None if sources else quick_images)
+        sources = sources or [claim.experiment.dataset]
+        called = {**_short_names(sources), **(names or {})}
         tables = [
-            run(claim.experiment, source, limit, claim.is_timed).assign(dataset=name)
-            for source, name in _short_names(sources or [claim.experiment.dataset]).items()
+            run(claim.experiment, source, limit, claim.is_timed).assign(dataset=called[source])
+            for source in dict.fromkeys(sources)
         ]
         yield Finding(claim, pd.concat(tables, ignore_index=True))
+
+
+def failed_rows(experiment: Experiment, error: Exception) -> pd.DataFrame:
+    """A row with the ``error`` for each method of an experiment that could not start."""
+    rows = {"method": list(experiment.methods), "seed": 0, "error": str(error)}
+    return pd.DataFrame(rows).reindex(columns=COLUMNS)
 
 
 def _short_names(sources: Sequence[str]) -> dict[str, str]:

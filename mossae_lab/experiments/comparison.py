@@ -3,6 +3,7 @@
 import json
 import os
 import pickle
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from mossae_lab.data.loading import load_dataset
+from mossae_lab.data.splitting import row_hashes
 from mossae_lab.data.writing import replacing
 from mossae_lab.experiments.fingerprint import SOURCE, fingerprint, pickled_with_code
 from mossae_lab.experiments.method import Candidate, Method, score, tune
@@ -21,6 +23,7 @@ from mossae_lab.experiments.splits import (
     Rows,
     as_rows,
     count_training_rows,
+    folds,
     holdout,
     keep_labels,
     validation_splits,
@@ -33,7 +36,7 @@ from mossae_lab.progress import progress, quietly
 COLUMNS = [
     *("dataset", "method", "seed", "accuracy", "dimension", "reduction_time"),
     *("classification_time", "n_train", "n_labelled", "n_test", "settings", "n_settings"),
-    *("validation_accuracy", "error", "mistakes"),
+    *("validation_accuracy", "error", "mistakes", "n_tested"),
 ]
 
 
@@ -89,6 +92,7 @@ def compare(
         and a seed are paired: their methods saw the same images.
     split : callable
         ``split(data, seed)`` gives ``(train, test)``, each a ``Dataset`` or a pair ``(X, y)``.
+        ``folds`` tests every image in turn.
         For other sizes use ``functools.partial(holdout, n_train=1000)`` and the like.
     labels_per_class : int, optional
         Hide the other training labels. Validation too has only these.
@@ -112,7 +116,8 @@ def compare(
     DataFrame
         A row for each data set, seed and method. Times are processor seconds of the final fit
         and of its use on the test rows. A method that fails has NaN results and an ``error``.
-        ``mistakes`` lists the places, among the labelled test rows, of the wrong answers.
+        ``mistakes`` lists the places, among the labelled test rows, of the wrong answers, and
+        ``n_tested`` counts the different images that all the seeds tested on.
 
     Examples
     --------
@@ -133,7 +138,7 @@ def compare(
         require_flag(name, flag)
     uses_unlabelled = labels_per_class is not None or any(m.unlabelled for m in lineup.values())
     for data in sets.values():
-        if getattr(split, "func", split) is holdout and isinstance(data, tuple):
+        if getattr(split, "func", split) in (holdout, folds) and isinstance(data, tuple):
             encode_labels(*data, semi_supervised=uses_unlabelled)  # −1, 0 and 1 may be refused
 
     def trials() -> Iterator[tuple[dict[str, Any], Trial]]:
@@ -149,10 +154,13 @@ def compare(
                     row["n_labelled"] = int((train.y >= 0).sum())
                     yield row, Trial(method, train, test, seed, budget, validations, tuning_rows)
 
-    rows, files = [], []
+    rows, files, tested = [], [], defaultdict(set)
     for row, trial in trials():
+        tested[row["dataset"], row["method"]].update(row_hashes(trial.test.X))
         files.append(_cache_file(trial) if cache else None)
         rows.append(row | _recall(files[-1], alone))
+    for row in rows:
+        row["n_tested"] = len(tested[row["dataset"], row["method"]])
     missing = {i for i, row in enumerate(rows) if "accuracy" not in row}
     if missing:
         n_jobs = 1 if alone else joblib.effective_n_jobs(n_jobs)

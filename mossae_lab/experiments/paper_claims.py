@@ -9,11 +9,11 @@ from sklearn.datasets import load_wine
 from sklearn.svm import SVC
 
 from mossae_lab.data.loading import BUNDLED, load_dataset
-from mossae_lab.data.splitting import first_copies, split_rows
+from mossae_lab.data.splitting import first_copies, fold_rows
 from mossae_lab.experiments import kernel_paper, lineups, views
 from mossae_lab.experiments.claim import Claim, Experiment, load_sample
 from mossae_lab.experiments.cotraining import cotraining_lineup
-from mossae_lab.experiments.splits import holdout
+from mossae_lab.experiments.splits import folds, holdout
 from mossae_lab.maths.kernels import matching_scale
 from mossae_lab.models.elm.kernel_elm import KernelELM
 from mossae_lab.models.images.color_texture import ColorTextureFeatures
@@ -32,15 +32,15 @@ def small_images(source: Any, n_images: int | None) -> Any:
 
 
 def colour_and_texture(source: Any, n_images: int | None) -> tuple:
-    """Features, labels, and whether the set is the paper's own."""
+    """Features and labels."""
     data = load_sample(source, n_images)
-    return ColorTextureFeatures().transform(data.images), data.y, str(source).startswith("corel:")
+    return ColorTextureFeatures().transform(data.images), data.y
 
 
 def photo_split(photos: tuple, seed: int, unit_variance: bool = False) -> tuple:
-    """40% of each class train: on Corel, the first. The rest also join them, unlabelled."""
-    X, y, is_corel = photos
-    train, test = split_rows(y, 0.6, shuffle=not is_corel, seed=seed, copies=first_copies(X))
+    """As in the paper 40% train: two folds of five in turn. The rest join them, unlabelled."""
+    X, y = photos
+    train, test = fold_rows(y, first_copies(X), seed, n_folds=5, test_folds=3)
     if unit_variance:
         X = X / (np.sqrt(X[train].var(axis=0).sum()) or 1)
     return (X[np.r_[train, test]], np.r_[y[train], np.full(len(test), -1)]), (X[test], y[test])
@@ -63,7 +63,8 @@ def network_features(source: Any, n_images: int | None) -> tuple:
     return views.network_views(data).X, data.labels
 
 
-on_pixels = partial(Experiment, load=small_images, split=lineups.benchmark_split, seeds=5)
+benchmark_folds = partial(folds, n_train=10_000, n_test=2_500)
+on_pixels = partial(Experiment, load=small_images, split=benchmark_folds, seeds=5)
 reductions = on_pixels(lineups.reductions(), "Eight reductions, each tuned, and an SVM")
 layers = on_pixels(lineups.fusion_study(), "MOSSAE's layers, untuned, and an SVM", options=UNTUNED)
 learners = on_pixels(lineups.feature_learners(), "Six features, each tuned, and an SVM")

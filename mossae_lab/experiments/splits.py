@@ -6,7 +6,7 @@ import numpy as np
 
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.labels import UNLABELLED, match_classes, number_classes
-from mossae_lab.data.splitting import first_copies, hide_labels, sample_rows, split_rows
+from mossae_lab.data.splitting import first_copies, fold_rows, hide_labels, sample_rows, split_rows
 from mossae_lab.models.labels import encode_labels, label_column
 
 
@@ -49,6 +49,27 @@ def holdout(
     if not isinstance(data, Dataset):
         data = Rows(np.asarray(data[0]), encode_labels(*data, semi_supervised=True)[1])
     train, test = data.split(test_size, per_class=per_class, seed=seed)
+    return train.sample(n_train, seed), test.sample(n_test, seed)
+
+
+def folds(
+    data: Data,
+    seed: int,
+    *,
+    n_folds: int = 5,
+    n_train: int | None = None,
+    n_test: int | None = None,
+) -> tuple[Data, Data]:
+    """Cross-validation, a fold a seed: seeds 0 to ``n_folds`` − 1 test every image once.
+
+    A set with a test part of its own keeps it. At most ``n_train`` and ``n_test`` rows are used.
+    """
+    if not isinstance(data, Dataset):
+        data = Rows(np.asarray(data[0]), encode_labels(*data, semi_supervised=True)[1])
+    elif 0 < data.is_test.sum() < len(data):
+        return holdout(data, seed, n_train=n_train, n_test=n_test)
+    parts = fold_rows(data.y, first_copies(data.X), seed, n_folds)
+    train, test = (data[rows] if isinstance(data, Dataset) else data.take(rows) for rows in parts)
     return train.sample(n_train, seed), test.sample(n_test, seed)
 
 

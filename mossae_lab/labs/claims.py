@@ -8,12 +8,13 @@ import ipywidgets as w
 import pandas as pd
 
 from mossae_lab.experiments.claim import Finding
+from mossae_lab.experiments.claim_runs import failed_rows
 from mossae_lab.experiments.evidence import in_words, weigh
 from mossae_lab.experiments.false_wins import TWINS, best, leads, twin_attempts
 from mossae_lab.experiments.paper_claims import CLAIMS
 from mossae_lab.labs.controls import choice, slider, tick
 from mossae_lab.labs.frame import Lab, remembered
-from mossae_lab.labs.parts.panel import Pictures, Pointer
+from mossae_lab.labs.parts.panel import Picture, Pictures, Pointer
 from mossae_lab.labs.parts.scoring import LabelledLab
 from mossae_lab.plots import charts, verdicts
 from mossae_lab.plots.text import Html, note
@@ -36,6 +37,7 @@ HEADLINES = {
     "cotraining-gain": "Co-training helps",
     "cotraining-few": "Five labels nearly suffice",
 }
+SLOW = ("mossae-accuracy", "mossae-linear", "saesr-accuracy")  # each network is tuned
 
 
 class TrialLab(Lab):
@@ -48,17 +50,17 @@ class TrialLab(Lab):
         "Two seeds": {"seeds": 2},
         "Few images": {"images": 100},
         "No tuning": {"budget": 0},
-        "Few labels of many": {"claim": "cotraining-few"},
-        "Few labels of few": {"claim": "cotraining-few", "images": 100},
     }
+    keeps = ("claim",)
     opening: tuple[str, ...] = ("kelm-far", "kelm-plain", "mossae-linear")
 
     def controls(self) -> dict[str, w.Widget]:
         self.findings: dict[tuple, Finding] = {}
+        n_images = min(self.n_train, 1000)
         return {
             "claim": w.Text(self.opening[-1], layout={"display": "none"}),
             "seeds": slider("seeds, J", (2, 3, 5, 10), 5),
-            "images": slider("images, at most", (100, 300, 1000, 3000), 1000),
+            "images": slider("images", sorted({100, 300, 1000, 3000, n_images}), n_images),
             "budget": slider("settings to try", (0, 3, 12), 12),
         }
 
@@ -72,7 +74,7 @@ class TrialLab(Lab):
     def arguments(self) -> dict[str, Any]:
         v = self.values
         data = None if self.dataset == self.default_dataset else self.dataset
-        seeds, n_images = range(self.seed, self.seed + v.seeds), min(v.images, self.n_train)
+        seeds, n_images = range(self.seed, self.seed + v.seeds), v.images
         return {"datasets": data, "seeds": seeds, "n_images": n_images, "budget": v.budget}
 
     def point(self, panel: str, pointer: Pointer) -> Pictures:
@@ -81,35 +83,51 @@ class TrialLab(Lab):
         return {}
 
     def draw(self) -> Iterator[Pictures]:
-        arguments, chosen = self.arguments(), self.values.claim
+        arguments, chosen, is_open = self.arguments(), self.values.claim, bool(self.findings)
         setting = tuple(arguments.values())
-        for name in (*(() if self.findings else self.opening), chosen):
+        for name in (*(() if is_open else self.opening), chosen):
             if (name, setting) not in self.findings:
                 yield self.pictures(setting)
-                self.findings[name, setting] = CLAIMS[name].test(**arguments)
+                if is_open and name in SLOW and arguments["budget"]:
+                    quick = arguments | {"seeds": arguments["seeds"][:2], "budget": 0}
+                    yield self.pictures(setting, first_look=_tested(name, quick))
+                self.findings[name, setting] = _tested(name, arguments)
         self.found = self.findings[chosen, setting]
         yield self.pictures(setting)
 
-    def pictures(self, setting: tuple) -> Pictures:
+    def pictures(self, setting: tuple, first_look: Finding | None = None) -> Pictures:
         claim = CLAIMS[self.values.claim]
         tested = {name: found for (name, s), found in self.findings.items() if s == setting}
         claim_list = {HEADLINES[n]: tested[n].verdict if n in tested else "" for n in CLAIMS}
         pictures = {"claim_list": verdicts.claim_list(claim_list, HEADLINES[claim.name])}
         if (found := tested.get(claim.name)) is None:
-            words = note(claim.statement, claim.experiment.name)
-            return pictures | {"claim": ("On trial…", words), "evidence": "Gathering evidence…"}
+            waiting: Picture = "Gathering evidence…"
+            heading = "A first look: two seeds, and no tuning yet" if first_look else "The evidence"
+            return pictures | {
+                "claim": ("On trial…", note(claim.statement, claim.experiment.name)),
+                "evidence": (heading, _evidence(first_look) if first_look else waiting),
+            }
         words = Html(
             f"<b>{escape(claim.statement)}</b> {verdicts.badge(found.verdict)}"
-            + note(claim.experiment.name, *found.failures).markup
+            + note(claim.experiment.name).markup
         )
         return pictures | {
             "claim": (f"On {found.results.dataset.iloc[0]}", words),
-            "evidence": verdicts.forest(found.evidence, claim.measure, claim.support),
+            "evidence": ("The evidence", _evidence(found)),
         }
 
     def status(self) -> str:
-        most = self.found.results[["n_train", "n_test", "n_settings"]].max().fillna(0)
-        return "{:,.0f} rows train and {:,.0f} test; settings tried: at most {:.0f}".format(*most)
+        rows = self.found.results
+        if self.found.failures:
+            return "This claim could not be tested. Pick other data, or another claim"
+        n_train, n_test = rows.iloc[0][["n_train", "n_test"]]
+        fewer = ""
+        if n_train + n_test < self.values.images:
+            fewer = f"This experiment has only {n_train + n_test:,} rows · "
+        return (
+            f"{fewer}{n_train:,} train and {n_test:,} test in a turn; "
+            f"settings tried: at most {rows.n_settings.max():.0f}"
+        )
 
     def as_code(self) -> str:
         given = ", ".join(f"{name}={value!r}" for name, value in self.arguments().items())
@@ -117,6 +135,21 @@ class TrialLab(Lab):
             "import mossae_lab.experiments.paper_claims as papers\n\n"
             f"finding = papers.CLAIMS[{self.values.claim!r}].test({given})\nprint(finding)\n"
         )
+
+
+def _tested(name: str, arguments: dict[str, Any]) -> Finding:
+    claim = CLAIMS[name]
+    try:
+        return claim.test(**arguments)
+    except (ValueError, ImportError) as error:
+        dataset = [*claim.experiment.sources(arguments["datasets"])][0]
+        return Finding(claim, failed_rows(claim.experiment, error).assign(dataset=dataset))
+
+
+def _evidence(found: Finding) -> Picture:
+    if found.failures:
+        return note(*found.failures)
+    return verdicts.forest(found.evidence, found.claim.measure, found.claim.support)
 
 
 TRICKS = {"a lucky seed": "seed", "tuning on test data": "leak", "an untuned rival": "lazy"}

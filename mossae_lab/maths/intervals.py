@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
-HOLDS, UNCLEAR, CONTRADICTED = "holds", "no clear difference", "contradicted"
+HOLDS, TIE, UNCLEAR, CONTRADICTED = "holds", "tie", "no clear difference", "contradicted"
 
 
 def split_variance(differences: np.ndarray, n_train: float, n_test: float) -> float:
@@ -12,6 +12,15 @@ def split_variance(differences: np.ndarray, n_train: float, n_test: float) -> fl
     (1/J + n_test/n_train) s², after Nadeau and Bengio (2003).
     """
     return (1 / len(differences) + n_test / n_train) * differences.var(ddof=1)
+
+
+def seed_variance(differences: np.ndarray, n_train: float, n_test: float) -> float:
+    """The variance of the mean over J splits, to which ``image_variance`` is added.
+
+    s² / min(J, K), where K test sets hold all the images: further seeds only reuse them.
+    """
+    n_folds = (n_train + n_test) / n_test
+    return differences.var(ddof=1) / min(len(differences), n_folds)
 
 
 def image_variance(disagreement: float, n_images: int) -> float:
@@ -24,7 +33,7 @@ def image_variance(disagreement: float, n_images: int) -> float:
 
 
 def half_width(from_splits: float, freedom: float, from_images: float, error_rate: float) -> float:
-    """√(t² V_splits + z² V_images), where t has ``freedom`` = J − 1 degrees of freedom."""
+    """√(t² V_seeds + z² V_images), where t has ``freedom`` = J − 1 degrees of freedom."""
     t, z = stdtrit(freedom, 1 - error_rate / 2), ndtri(1 - error_rate / 2)
     return np.sqrt(t**2 * from_splits + z**2 * from_images)
 
@@ -34,9 +43,16 @@ def pooled_freedom(variances: np.ndarray, freedoms: np.ndarray) -> float:
     return variances.sum() ** 2 / np.sum(variances**2 / freedoms) if variances.any() else np.inf
 
 
-def verdict(low: float, high: float, support: tuple[float, float] = (0, np.inf)) -> str:
-    """A claim holds if its whole interval lies in the range that would support it."""
+def verdict(
+    low: float, high: float, support: tuple[float, float] = (0, np.inf), margin: float = 0
+) -> str:
+    """A claim holds if its whole interval lies in the range that would support it.
+
+    An undecided claim of a lead is a tie if the interval lies within ``margin`` of zero.
+    """
     least, most = support
     if least < low and high < most:
         return HOLDS
-    return CONTRADICTED if high < least or most < low else UNCLEAR
+    if high < least or most < low:
+        return CONTRADICTED
+    return TIE if 0 in support and -margin < low and high < margin else UNCLEAR

@@ -4,6 +4,7 @@ import base64
 import io
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from html import escape
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import ArrayLike
 from PIL import Image, ImageColor
 
 from mossae_lab.plots.text import Html
-from mossae_lab.plots.theme import BLUE, DIVERGING, GREEN, RED
+from mossae_lab.plots.theme import BLUE, DIVERGING, GREEN, ORANGE, RED
 
 _STOPS = np.array([ImageColor.getrgb(colour) for colour in DIVERGING])
 _SIGNED = np.stack(
@@ -24,6 +25,17 @@ MARKS = {
     "": ("transparent", ""),
 }
 LETTER_WIDTH = 8  # pixels
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Sheet(Html):
+    """Markup for a page, and the images and words in it, for ``save_figure``."""
+
+    tiles: np.ndarray
+    columns: int
+    title: str = ""
+    row_names: Sequence[str] = ()
+    captions: Sequence[str] = ()
 
 
 def to_rgb(images: ArrayLike, signed: bool = False, floor: float = 0.0) -> np.ndarray:
@@ -41,6 +53,23 @@ def to_rgb(images: ArrayLike, signed: bool = False, floor: float = 0.0) -> np.nd
     if images.ndim == 4:
         return images
     return _SIGNED[images] if signed else np.repeat(images[..., None], 3, axis=-1)
+
+
+def painted_over(images: ArrayLike, hidden: np.ndarray) -> np.ndarray:
+    """``to_rgb(images)``, in orange where ``hidden`` is True: one row for all, or a row each."""
+    tiles = to_rgb(images)
+    covered = np.reshape(hidden, (-1, *np.shape(images)[1:]))
+    covered = covered if covered.ndim == 4 else covered[..., None]
+    return np.where(covered, np.array(ImageColor.getrgb(ORANGE), np.uint8), tiles)
+
+
+def lit(images: np.ndarray, strength: np.ndarray) -> np.ndarray:
+    """``to_rgb(images)``, dimmed where a coarse grid, (n, rows, columns) in 0…1, is low."""
+    tiles = to_rgb(images)
+    _, h, w, _ = tiles.shape
+    _, n_rows, n_columns = strength.shape
+    light = strength[:, np.arange(h) * n_rows // h][:, :, np.arange(w) * n_columns // w]
+    return (tiles * (0.3 + 0.7 * light.clip(0, 1))[..., None]).astype(np.uint8)
 
 
 def data_uri(pixels: np.ndarray) -> str:
@@ -62,11 +91,11 @@ def _mosaic(tiles: np.ndarray, columns: int) -> np.ndarray:
     return cells.reshape(rows * (h + 1), columns * (w + 1), 4)[:-1, :-1]
 
 
-def _framed(inner: str, title: str, height: int) -> Html:
+def _framed(inner: str, title: str, height: int) -> str:
     """A box whose size the markup inside can measure, as 100cqw by 100cqh."""
     heading = f'<div style="margin:0 0 4px;font-weight:600">{escape(title)}</div>' if title else ""
     box = f"container-type:size;height:var(--ml-height,{height}px)"
-    return Html(f'{heading}<div class="ml-picture" style="{box}">{inner}</div>')
+    return f'{heading}<div class="ml-picture" style="{box}">{inner}</div>'
 
 
 def sheet(
@@ -78,7 +107,7 @@ def sheet(
     row_names: Sequence[str] = (),
     title: str = "",
     height: int = 300,
-) -> Html:
+) -> Sheet:
     """Images (n, h, w) or (n, h, w, 3) in a grid, which is square unless ``columns`` is given.
 
     A pointer's ``index`` is the image under it, and its x and y run from 0 to 1 across that image.
@@ -89,7 +118,7 @@ def sheet(
     aspect = pixels.shape[1] / pixels.shape[0]
     margin = min(LETTER_WIDTH * max(map(len, row_names), default=0), 120)
     names = "".join(f"<div>{escape(name)}</div>" for name in row_names)
-    return _framed(
+    markup = _framed(
         f'<div style="display:flex;width:fit-content;margin:var(--ml-margin,0)">'
         f'<div style="display:grid;grid-auto-rows:1fr;align-items:center;width:{margin}px;'
         f'font-size:12px;line-height:1.15;overflow:hidden">{names}</div>'
@@ -100,9 +129,10 @@ def sheet(
         title,
         height,
     )
+    return Sheet(markup, tiles, columns, title, row_names)
 
 
-def rows(named: Mapping[str, ArrayLike], title: str = "", row_height: int = 64) -> Html:
+def rows(named: Mapping[str, ArrayLike], title: str = "", row_height: int = 64) -> Sheet:
     """A named row of images for each entry, such as originals above their reconstructions."""
     tiles = [to_rgb(images) for images in named.values()]
     height = row_height * len(tiles)
@@ -123,16 +153,17 @@ def gallery(
 ) -> Html:
     """Captioned images that take a click or a key. A mark is "right", "wrong", "chosen" or ""."""
     if not len(captions):
-        return _framed("Nothing to show.", title, 24)
+        return Html(_framed("Nothing to show.", title, 24))
     tiles = to_rgb(images, signed)
     _, h, w, _ = tiles.shape
     n_rows = math.ceil(len(tiles) / columns)
     below = 9 + 15 * max(1 + str(caption).count("\n") for caption in captions)
     width = f"min(100cqw/{columns} - 8px,(100cqh/{n_rows} - {below}px)*{w / h:.3f})"
-    cells = []
+    cells, texts = [], []
     for i, (tile, caption) in enumerate(zip(tiles, captions, strict=True)):
         colour, sign = MARKS[marks[i] if marks else ""]
-        text = escape(f"{sign}{caption}")
+        texts.append(f"{sign}{caption}")
+        text = escape(texts[-1])
         cells.append(
             f'<div data-index="{i}" tabindex="0" role="button" title="{text}" '
             f'style="width:calc({width} + 6px);text-align:center">'
@@ -143,6 +174,5 @@ def gallery(
             f'text-overflow:ellipsis">{text}</div></div>'
         )
     grid = f"display:grid;grid-template-columns:repeat({columns},auto);gap:2px;width:fit-content"
-    return _framed(
-        f'<div style="{grid};margin:var(--ml-margin,0)">{"".join(cells)}</div>', title, height
-    )
+    inner = f'<div style="{grid};margin:var(--ml-margin,0)">{"".join(cells)}</div>'
+    return Sheet(_framed(inner, title, height), tiles, columns, title, captions=texts)

@@ -11,8 +11,11 @@ from plotly.offline import get_plotlyjs
 
 from mossae_lab.experiments.claim import Finding
 from mossae_lab.experiments.evidence import ERROR_RATE, in_words, seconds
+from mossae_lab.experiments.summary import by_set
 from mossae_lab.plots.text import table
 from mossae_lab.plots.verdicts import badge, forest
+
+CHART_OPTIONS = {"displayModeBar": False, "responsive": True}
 
 
 def report(findings: Sequence[Finding], facts: Mapping[str, str]) -> str:
@@ -30,16 +33,6 @@ def report(findings: Sequence[Finding], facts: Mapping[str, str]) -> str:
         sections="\n".join(_section(i, found) for i, found in enumerate(findings)),
         facts="\n".join(f"<dt>{escape(k)}</dt><dd>{escape(v)}</dd>" for k, v in facts.items()),
     )
-
-
-def by_set(found: Finding) -> str:
-    """Such as "holds on a, b; contradicted on c"."""
-    sets: dict[str, list[str]] = {}
-    for name in found.results.dataset.unique():
-        sets.setdefault(found.verdicts[name], []).append(name)
-    if len(sets) == 1 and found.verdict in sets:
-        return ", ".join(sets[found.verdict])
-    return "; ".join(f"{verdict} on {', '.join(names)}" for verdict, names in sets.items())
 
 
 def scores(found: Finding) -> pd.DataFrame:
@@ -74,7 +67,7 @@ def _section(number: int, found: Finding) -> str:
         chart = forest(shown, claim.measure, claim.support)
         if len(shown) < len(evidence):
             parts += ["<p>The mean over the sets, with a dot for each set.</p>"]
-        parts += [chart.to_html({"displayModeBar": False}, include_plotlyjs=False, full_html=False)]
+        parts += [chart.to_html(CHART_OPTIONS, include_plotlyjs=False, full_html=False)]
         unit = "Median processor milliseconds" if claim.is_timed else "Accuracy in %, mean ± s.d."
         parts += [f"<h3>{unit}</h3>", table(scores(found)).markup]
         words = evidence.drop(columns="differences")

@@ -9,12 +9,12 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mossae_lab.experiments.evidence import UNTESTED, in_words
-from mossae_lab.maths.intervals import CONTRADICTED, HOLDS, UNCLEAR
+from mossae_lab.maths.intervals import CONTRADICTED, HOLDS, TIE, UNCLEAR
 from mossae_lab.plots.text import Html
-from mossae_lab.plots.theme import BLUE, GREY, RED, figure, plain
+from mossae_lab.plots.theme import BLUE, GREEN, GREY, RED, figure, plain
 
-SIGNS = {HOLDS: "✓", UNCLEAR: "?", CONTRADICTED: "✗", UNTESTED: "–"}
-INKS = {HOLDS: BLUE, UNCLEAR: GREY, CONTRADICTED: RED, UNTESTED: GREY}
+SIGNS = {HOLDS: "✓", TIE: "=", UNCLEAR: "?", CONTRADICTED: "✗", UNTESTED: "–"}
+INKS = {HOLDS: BLUE, TIE: GREEN, UNCLEAR: GREY, CONTRADICTED: RED, UNTESTED: GREY}
 
 
 def badge(verdict: str, in_full: bool = True) -> str:
@@ -80,7 +80,7 @@ def forest(
         x, across = "lead in points of accuracy", {"range": place(view)}
     else:
         x = "times as fast"
-        across = {"type": "log", "range": np.log10(place(view)), "minorloglabels": "complete"}
+        across = {"type": "log", "range": np.log10(place(view)), "tickformat": "~g"}
     x0, x1 = place(np.clip(support, *view))
     tall = {"yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
     shapes = [

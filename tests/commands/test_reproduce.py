@@ -68,6 +68,12 @@ def test_the_files_and_that_a_second_run_keeps_the_first(folder, capsys):
     verdicts = pd.read_csv("mossae-report/verdicts.csv")
     assert verdicts.verdict.tolist() == ["holds"] * 3 + ["contradicted"]
     assert "contradicted" in capsys.readouterr().out
+    page = (folder / "mossae-report/report.md").read_text(encoding="utf-8")
+    mean = (
+        100 * results.accuracy[(results.method == "'=1+1") & (results.dataset == "digits")].mean()
+    )
+    assert f"| =1+1 | **{mean:.1f} ± " in page and "Guessing beats learning. | contradicted" in page
+    assert "<i>" not in page and "</script>" not in page
 
     first = (folder / "mossae-report/report.html").read_bytes()
     assert set(reproduce("--only", "wrong").claim) == {"wrong"}
@@ -76,7 +82,7 @@ def test_the_files_and_that_a_second_run_keeps_the_first(folder, capsys):
 
 def test_the_report_draws_itself_with_no_network(folder, browser):
     reproduce()
-    with browser.new_context(offline=True) as context:
+    with browser.new_context(offline=True, viewport={"width": 390, "height": 800}) as context:
         page, requests, errors = context.new_page(), [], []
         page.on("request", lambda request: requests.append(request.url))
         page.on("pageerror", lambda error: errors.append(error))
@@ -85,6 +91,8 @@ def test_the_report_draws_itself_with_no_network(folder, browser):
         page.locator("#claim-1 .ytick").wait_for()
         assert page.locator("#claim-0 .ytick").text_content().startswith("=1+1 vs <b>$a$</b></")
         text = page.locator("body").text_content()
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
+        assert page.locator("#claim-0").evaluate("e => e.scrollWidth <= e.clientWidth")
     assert (requests, errors) == ([address], [])
     for part in ("Learning <i>beats</i>", "✗ contradicted", "scikit-learn 1.", "0, 1, 2, 3, 4, 5"):
         assert part in text

@@ -17,9 +17,9 @@ METHODS = {"Bayes": GaussianNB(), "guess": DummyClassifier(), "twin": GaussianNB
     [
         (("Bayes", "guess"), (0, np.inf), "holds"),
         (("guess", "Bayes"), (0, np.inf), "contradicted"),
-        (("Bayes", "twin"), (0, np.inf), "no clear difference"),
+        (("Bayes", "twin"), (0, np.inf), "tie"),
         (("Bayes", "twin"), (-0.05, 0.05), "holds"),
-        ((), (0, np.inf), "no clear difference"),
+        ((), (0, np.inf), "tie"),
         ((["Bayes", "twin"], "guess"), (0, np.inf), "holds"),
     ],
 )
@@ -34,7 +34,7 @@ def test_a_test_image_counts_once_however_many_seeds_use_it():
         return (data[0][:100], data[1][:100]), (data[0][100 + seed :], data[1][100 + seed :])
 
     assert set(Experiment(METHODS, split=halves).run(DATA, [5, 0, 5]).n_tested) == {100}
-    assert 100 < Experiment(METHODS).run(DATA, range(10)).n_tested[0] <= 200
+    assert set(Experiment(METHODS).run(DATA, range(5)).n_tested) == {200}
 
 
 def test_a_sample_is_split_afresh_for_each_seed():
@@ -80,6 +80,7 @@ def test_a_method_that_fails_is_named():
         (lambda: Claim("", METHODS, measure="speed"), "total_time"),
         (lambda: Claim("", METHODS, support=(1, 0)), "least, most"),
         (lambda: Claim("", METHODS).test(DATA, [3, 3]), "two seeds"),
+        (lambda: Claim("", METHODS, margin=2), "0.02 is two points"),
         (lambda: Claim("", METHODS).test([]), "No data"),
     ],
 )

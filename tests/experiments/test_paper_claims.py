@@ -4,7 +4,7 @@ from sklearn.base import clone
 
 import mossae_lab as ml
 from mossae_lab.experiments import paper_claims
-from mossae_lab.experiments.kernel_paper import FAR_KERNELS, corel_split
+from mossae_lab.experiments.kernel_paper import FAR_KERNELS
 from mossae_lab.experiments.paper_claims import CLAIMS
 from mossae_lab.experiments.views import network_views
 
@@ -18,13 +18,13 @@ def test_each_claim_is_fair_and_reaches_a_verdict(claim, monkeypatch):
     assert (found.evidence.low <= found.evidence.high).all()
 
 
-def test_corel_is_split_as_in_the_paper_and_other_photos_by_seed():
-    data = ml.Dataset(np.arange(200, dtype=np.uint8)[:, None], np.arange(200) // 100)
-    train, test = corel_split(data)
-    (X, y), (X_test, y_test) = paper_claims.photo_split((data.X, data.y, True), seed=3)
-    assert (X[y >= 0] == train.X).all() and (y[y >= 0] == train.y).all()
-    assert (X[y < 0] == test.X).all() and (X_test == test.X).all() and (y_test == test.y).all()
-    assert (paper_claims.photo_split((data.X, data.y, False), seed=3)[1][0] != test.X).any()
+def test_photos_train_on_two_fifths_and_each_is_tested_three_times():
+    X, y = np.arange(200.0)[:, None], np.arange(200) // 100
+    splits = [paper_claims.photo_split((X, y), seed) for seed in range(5)]
+    for (pool, shown), (X_test, _) in splits:
+        assert np.bincount(shown + 1).tolist() == [120, 40, 40]
+        assert (pool[shown < 0] == X_test).all() and not np.isin(pool[shown >= 0], X_test).any()
+    assert set(np.unique([test[0] for _, test in splits], return_counts=True)[1]) == {3}
 
 
 def test_the_poor_scales_are_a_factor_of_four_from_the_default():

@@ -38,3 +38,24 @@ def test_test_rows_shown_without_labels_do_not_count_as_training_rows():
     row = CLAIMS["kelm-elm"].test(seeds=[0, 1], n_images=200, budget=0).results.iloc[0]
     assert row.n_train + row.n_test == 200
     assert row.n_train == row.n_labelled == pytest.approx(80, abs=5)
+
+
+def test_folds_test_each_labelled_row_once_and_keep_copies_together():
+    X = np.r_[np.arange(60.0), 0, 1, 70, 71, 72][:, None]
+    y = np.r_[np.arange(60) % 3, 0, 1, -1, -1, 3]
+    data = ml.Dataset(X[..., None] / 100, np.where(y < 0, None, y))
+    tests = []
+    for seed in range(5):
+        train, test = ml.folds(data, seed)
+        assert not np.isin(test.X, train.X).any() and len(train) + len(test) == len(data)
+        assert set(train.y) == set(y) and set(np.bincount(test.y)) <= {4, 5}
+        tests += test.names
+    assert sorted(tests) == sorted(data.names[:62])
+    assert ml.folds(data, 5)[1].names != ml.folds(data, 0)[1].names
+
+
+def test_folds_keep_a_sets_own_test_part():
+    data = ml.Dataset(DIGITS.images[:40], DIGITS.y[:40], is_test=np.arange(40) >= 30)
+    assert ml.folds(data, 3)[1].names == data.names[30:]
+    with pytest.raises(ValueError, match="n_folds is 1"):
+        ml.folds(DIGITS, 0, n_folds=1)

@@ -6,6 +6,7 @@ from mossae_lab.maths.intervals import (
     half_width,
     image_variance,
     pooled_freedom,
+    seed_variance,
     split_variance,
     verdict,
 )
@@ -13,6 +14,8 @@ from mossae_lab.maths.intervals import (
 
 def test_hand_worked_variances():
     assert split_variance(np.array([1.0, 2, 6]), 300, 100) == pytest.approx((1 / 3 + 1 / 3) * 7)
+    assert seed_variance(np.array([1.0, 2, 6]), 300, 100) == pytest.approx(7 / 3)
+    assert seed_variance(np.array([1.0, 2, 6]), 100, 100) == pytest.approx(7 / 2)
     assert image_variance(0.08, 100) == pytest.approx(9e-4)
 
 
@@ -51,3 +54,10 @@ def test_parts_that_are_zero_or_known_exactly():
 )
 def test_verdicts(interval, support, expected):
     assert verdict(*interval, support) == expected
+
+
+def test_only_an_undecided_claim_of_a_lead_can_be_a_tie():
+    assert verdict(-1, 1.5, margin=2) == verdict(-1, 1.5, (-np.inf, 0), 2) == "tie"
+    assert verdict(-1, 2.5, margin=2) == verdict(-2.5, 1, margin=2) == "no clear difference"
+    assert (verdict(0.5, 1, margin=2), verdict(-1, -0.5, margin=2)) == ("holds", "contradicted")
+    assert verdict(-1.5, 0.5, (-1, 1), 2) == "no clear difference"

@@ -1,22 +1,25 @@
-"""``python -m benchmarks.guessing_table FOLDER`` prints what guessed labels add on uneven pools.
+"""What guessed labels add on uneven pools."""
 
-FOLDER holds the published image sets.
-"""
-
-import sys
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from scipy.stats import sem
 
 import mossae_lab as ml
-from benchmarks.cotraining_tables import FILES
+from benchmarks.results.papers import among
+from mossae_lab.experiments.tables import markdown_table
 from mossae_lab.experiments.views import STORED_FASHION, network_views
 
 # Each mix gives the classes' relative sizes. Which class gets which is drawn for each seed.
-MIXES = {"20 : 1": [20, 1], "7 : 1": [7, 1] * 5}
+MIXES = {"20:1": [20, 1], "7:1": [7, 1] * 5}
 CASES = [(mix, per_class) for mix in MIXES for per_class in (2, 5)]
+INTRODUCTION = """# Guessing on uneven pools
+
+Accuracy from the labels alone, then what guessed labels add, ± its standard error over ten seeds.
+A pool has two classes at 20:1 or ten at 7:1, and so have the test rows. `ImageClassifier`'s filters
+have seen the test images, without labels. One check in the rule was prompted by a loss on EuroSAT's
+pixels, so that row is no independent test.
+"""
 
 
 def draw(y, sizes, per_class, seed):
@@ -53,12 +56,12 @@ def cell(predict, X, y, sizes, per_class, seeds):
     return f"{alone.mean():.1f} {np.mean(guessing - alone):+z.1f} ± {sem(guessing - alone):.1f}"
 
 
-def models(folder):
+def models(eurosat):
     """Each row's name, its ``predict``, and the features and classes of its images."""
     sets = {
         "MNIST": ml.load_dataset("mnist-10k")[:2000],
         "Fashion": ml.load_dataset("fashion-10k")[:2000],
-        "EuroSAT": ml.load_dataset(folder / FILES["EuroSAT"], None, color=True),
+        "EuroSAT": ml.load_dataset(eurosat, None, color=True),
     }
     for name, data in sets.items():
         yield f"Co-training, {name}, pixels", partial(cotraining, None), data.within(28).X, data.y
@@ -74,9 +77,10 @@ def models(folder):
         yield f"`ImageClassifier`, {name}", predict, model.transform(data), data.y
 
 
-if __name__ == "__main__":
-    print("| model, set |", *(f"{mix}, {per_class} labels |" for mix, per_class in CASES))
-    print("| --- " * (len(CASES) + 1) + "|")
-    for name, *model in models(Path(sys.argv[1])):
-        cells = [cell(*model, MIXES[mix], per_class, range(10)) for mix, per_class in CASES]
-        print("|", " | ".join([name, *cells]), "|", flush=True)
+def page(sets):
+    header = ["Model, set", *(f"{mix}, {per_class} labels" for mix, per_class in CASES)]
+    rows = [
+        [name, *(cell(*model, MIXES[mix], per_class, range(10)) for mix, per_class in CASES)]
+        for name, *model in models(among(sets, ["EuroSAT"])["EuroSAT"])
+    ]
+    return f"{INTRODUCTION}\n{markdown_table(header, rows)}"
