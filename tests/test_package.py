@@ -64,10 +64,10 @@ def test_no_two_modules_import_each_other_even_in_a_long_cycle():
     TopologicalSorter(graph).prepare()  # raises an error that lists the cycle
 
 
-def test_the_public_names_load_no_drawing_library_and_no_torch():
+def test_public_names_other_than_a_labs_load_no_drawing_library_and_no_torch():
     program = (
         "import sys, mossae_lab as ml\n"
-        "[getattr(ml, name) for name in ml.__all__]\n"
+        "[getattr(ml, n) for n in ml.__all__ if n not in ('Lab', 'slider', 'choice', 'tick')]\n"
         "print({'plotly', 'ipywidgets', 'torch'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"

@@ -20,8 +20,10 @@ def slider(label: str, options: Options, value: Any) -> w.SelectionSlider:
 
 
 def choice(label: str, options: Options, value: Any) -> w.Dropdown:
+    """A list to choose from. A mapping gives each value a name to show."""
     return w.Dropdown(description=label, options=_named(options), value=value)
 
 
 def tick(label: str, value: bool) -> w.Checkbox:
+    """A box to tick."""
     return w.Checkbox(description=label, value=value, indent=False)

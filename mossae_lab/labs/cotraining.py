@@ -101,7 +101,8 @@ class CoTrainingLab(Lab):
             return ""
         where = " (stored)" if self.uses_networks() and self.is_stored else ""
         names = ", ".join(self.described(self.uses_networks()).names)
-        return f"Views: {names}{where} · an orange corner marks a wrong label"
+        used = f"{len(self.sample):,} of {len(self.data):,} images"
+        return f"{used} · views: {names}{where} · an orange corner marks a wrong label"
 
     def code(self) -> str:
         v, seed = self.values, self.seed + self.values.draw_number - 1

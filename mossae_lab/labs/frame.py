@@ -1,6 +1,7 @@
 """The lab frame: what a lab declares, and the Play, Reset, presets and picker that it gets."""
 
 import os
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache, partial, wraps
 from types import SimpleNamespace
@@ -13,12 +14,29 @@ from IPython import get_ipython
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.loading import BUNDLED
 from mossae_lab.labs.parts.engine import Engine
+from mossae_lab.labs.parts.listing import variable_holding, with_own_names
 from mossae_lab.labs.parts.panel import Panel, Pictures, Pointer
 from mossae_lab.labs.parts.view import View
 
 REMEMBERED = 16  # results of each method
 
-_open_labs: dict[tuple[type, str | None], "Lab"] = {}
+Source = str | os.PathLike[str] | Dataset
+
+_open_labs: dict["Lab", tuple[str | None, str | None]] = {}  # the cell, and the run of it
+_listing_labs = threading.Lock()  # events may be handled while a cell runs
+
+
+def _labs() -> dict["Lab", tuple[str | None, str | None]]:
+    with _listing_labs:
+        return dict(_open_labs)
+
+
+def _running_cell() -> tuple[str | None, str | None]:
+    """The ids of the cell and of this run of it. papermill gives no cell's."""
+    message = getattr(get_ipython(), "parent_header", None) or {}
+    metadata = message.get("metadata", {})
+    cell = metadata.get("cellId") or metadata.get("colab", {}).get("cell_id")
+    return cell, message.get("header", {}).get("msg_id")
 
 
 def remembered(method: Callable[..., Any]) -> Callable[..., Any]:
@@ -35,10 +53,21 @@ def remembered(method: Callable[..., Any]) -> Callable[..., Any]:
 
 
 class Lab:
-    """A lesson's lab declares its controls and draws its pictures, and the frame does the rest.
+    """A live lab in a notebook. A subclass declares its controls and draws its pictures.
 
     Its methods run one at a time, in the lab's own thread. They read the controls from
     ``self.values``, and the images from ``self.data``, ``self.train`` and ``self.test``.
+
+    Presets and Reset change only the controls and the training. What is the reader's stays: the
+    data, the controls in ``keeps``, and whatever was drawn or added. A preset may show other data,
+    or set such a control, but the next preset or Reset puts the reader's back.
+
+    Parameters
+    ----------
+    dataset : name, path or Dataset, optional
+    seed : int
+    n_train : int
+        The most training images to use.
     """
 
     title: ClassVar[str]
@@ -52,7 +81,7 @@ class Lab:
     default_dataset: ClassVar[str] = "mnist-10k"
     max_side: ClassVar[int | None] = 32  # larger images are shrunk
     restart_on: ClassVar[tuple[str, ...]] = ()  # controls that need a fresh model
-    keeps: ClassVar[tuple[str, ...]] = ()  # controls that a preset leaves alone, such as a pad
+    keeps: ClassVar[tuple[str, ...]] = ()  # controls that hold the reader's work, such as a pad
     opening_steps: ClassVar[int] = 0
     steps_per_frame: ClassVar[int] = 1
 
@@ -66,6 +95,12 @@ class Lab:
         """Widgets by name. A button calls the lab's method of that name."""
         return {}
 
+    def check_data(self) -> str:
+        """Why the lab cannot use this data, to be shown in place of its pictures; or ""."""
+        if self.datasets and len(self.train) < 2:
+            return "This lab needs several images to learn from, and has only one. Give a folder."
+        return ""
+
     def prepare(self) -> None:
         """Work that depends on the data alone."""
 
@@ -73,7 +108,7 @@ class Lab:
         """Begin afresh: after new data, a preset, Reset or a control in ``restart_on``."""
 
     def on_reset(self) -> None:
-        """Undo what only Reset undoes, such as a drawing."""
+        """Undo what only Reset undoes, such as a zoom. Never the reader's own work."""
 
     def training(self) -> Iterator[Any]:
         """Steps for Play to take. A lab that does not override this has no Play button."""
@@ -91,8 +126,11 @@ class Lab:
         return ""
 
     def code(self) -> str:
-        """Lines that reproduce the current state, given ``ml``, ``train`` and ``test``."""
-        raise NotImplementedError
+        """Lines that reproduce the current state, given ``ml``, ``train`` and ``test``.
+
+        A lab that does not override this has no "Show as code" button.
+        """
+        return ""
 
     @property
     def held_out(self) -> Dataset:
@@ -104,15 +142,18 @@ class Lab:
 
     # What a notebook or a test calls. Each waits for its work, and raises the lab's error.
 
-    def __init__(
-        self, dataset: str | os.PathLike[str] | None = None, seed: int = 0, n_train: int = 10_000
-    ):
+    def __init__(self, dataset: Source | None = None, seed: int = 0, n_train: int = 10_000):
         self.seed, self.n_train = seed, n_train
         self.error: Exception | None = None
         self.playing, self.steps_taken = False, 0
         self.values = SimpleNamespace()
         self.dataset: str | None = None
-        self._replace_predecessor()
+        self.given_datasets: dict[str, Dataset] = {}  # by their names in the picker
+        self._set_aside: dict[str, tuple[Any, Any]] = {}  # the reader's value, and a preset's
+        cell, run = _running_cell()
+        for lab, (its_cell, its_run) in _labs().items():
+            if cell and cell == its_cell and run != its_run:
+                lab.close()
         self.widgets = self.controls()
         self.screens = {
             name: Panel(name, self.on_point, title=text, listens=self.listens.get(name, ""))
@@ -127,17 +168,22 @@ class Lab:
             [*self.presets],
             self.datasets,
             self._trains,
+            (type(self).code, type(self).as_code) != (Lab.code, Lab.as_code),
         )
-        self.view.move({"dataset": dataset or self.default_dataset})
+        self.view.move({"dataset": self._name(dataset or self.default_dataset)})
         self._defaults = {k: v for k, v in self.view.values().items() if k not in self.keeps}
-        self._first_source, self.engine = self.view.source, Engine(self)
-        _open_labs[self._key] = self
+        self.engine = Engine(self)
+        with _listing_labs:
+            _open_labs[self] = cell, run
         self._connect()
         self.engine.open()
 
     def set(self, **values: Any) -> Self:
         """Move controls, or pick a ``dataset``."""
-        self.view.move(values)
+        with self.view.lock:
+            if "dataset" in values:
+                self.view.choose(self._name(values.pop("dataset")))
+            self.view.move(values)
         self._refresh()
         return self.wait()
 
@@ -162,22 +208,22 @@ class Lab:
 
     def play(self) -> None:
         """Train in the background, and pause any other lab."""
-        for lab in _open_labs.values():
+        for lab in _labs():
             lab.pause()
         self.playing = True
         self.view.show_playing(True)
         self.engine.submit(self.engine.resume)
 
     def pause(self) -> None:
-        self.playing, self.engine.pending_steps = False, 0
+        self.playing = False
+        self.engine.drop_steps()
         self.view.show_playing(False)
 
     def reset(self) -> None:
         """Untrain a lab that has a Play button; put any other's controls back."""
         self.pause()
-        if not self._trains:
-            self.view.move(self._defaults)
-        self.engine.submit(self.on_reset)
+        self._move_for_preset({} if self._trains else self._defaults)
+        self.engine.submit(self.engine.reset)
         self.engine.submit(self.engine.restart, 0, replaces="restart")
 
     def close(self) -> None:
@@ -185,32 +231,39 @@ class Lab:
         self.engine.worker.submit(lambda: None, "restart")  # ends any slow work
         self.engine.worker.wait(lambda: False)
         self.view.close_all_parts()
-        if _open_labs.get(self._key) is self:
-            del _open_labs[self._key]
+        with _listing_labs:
+            _open_labs.pop(self, None)
 
     def as_code(self) -> str:
-        """A program that reproduces what the lab shows."""
+        """A program that reproduces what the lab shows, and leaves a lesson's own data alone."""
         load = f"ml.load_dataset({self.dataset!r})"
+        if self.dataset in self.given_datasets:
+            load = "GIVEN_DATASET"
         load += f".within({self.max_side})" if self.max_side else ""
         data = (
             f"data = {load}\ntrain, test = data.split(seed={self.seed})\n"
             f"train = train.sample({self.n_train}, seed={self.seed})\n"
         )
-        return f"import mossae_lab as ml\n\n{data if self.datasets else ''}{self.code()}"
+        program = with_own_names(f"{data if self.datasets else ''}{self.code()}")
+        if given := self.given_datasets.get(self.dataset or ""):
+            program = program.replace("GIVEN_DATASET", variable_holding(given, "my_dataset"), 1)
+        return f"import mossae_lab as ml\n\n{program}"
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        return self.view._repr_mimebundle_() | {"text/plain": repr(self)}
+    def _ipython_display_(self) -> None:
+        self.view.output.show(self.view.model_id, repr(self))
 
     def __repr__(self) -> str:
         return f"<Lab: {self.title}. Run this cell to use it.>"
 
     # Events, in the kernel's thread. They only queue work.
 
-    def _replace_predecessor(self) -> None:
-        message = getattr(get_ipython(), "parent_header", None) or {}
-        self._key = (type(self), message.get("metadata", {}).get("cellId"))
-        if self._key in _open_labs:
-            _open_labs[self._key].close()
+    def _name(self, source: Source) -> str:
+        """What the picker calls the data."""
+        if not isinstance(source, Dataset):
+            return os.fspath(source)
+        name = f"your Dataset {len(self.given_datasets) + 1}".removesuffix(" 1")
+        self.given_datasets[name] = source
+        return name
 
     def _connect(self) -> None:
         view, engine = self.view, self.engine
@@ -230,6 +283,9 @@ class Lab:
         self.engine.submit(self.engine.point, panel, pointer, replaces=replaces)
 
     def _refresh(self) -> None:
+        with self.view.lock:  # what the reader has moved since a preset is the reader's again
+            now = self._settings()
+            self._set_aside = {k: v for k, v in self._set_aside.items() if now[k] == v[1]}
         self.engine.submit(self.engine.refresh, replaces="refresh")
 
     def _step(self) -> None:
@@ -237,11 +293,20 @@ class Lab:
         self.engine.submit(self.engine.queue_steps, self.steps_per_frame)
 
     def _apply(self, preset: str) -> None:
-        """Controls that the preset leaves out go back to their defaults. The reader's data stays,
-        unless another preset chose it."""
+        """Controls that the preset leaves out go back to their defaults."""
         values = self._defaults | dict(self.presets[preset])
-        if self.view.source in {other.get("dataset") for other in self.presets.values()}:
-            values.setdefault("dataset", self._first_source)
         steps = values.pop("steps", self.opening_steps)
-        self.view.move(values)
+        self._move_for_preset(values)
         self.engine.submit(self.engine.restart, steps, replaces="restart")
+
+    def _move_for_preset(self, values: Mapping[str, Any]) -> None:
+        """Put back what the last preset set aside, and set aside what this one replaces."""
+        with self.view.lock:
+            restored = {name: own for name, (own, _) in self._set_aside.items()}
+            own = self._settings() | restored
+            replaced = {"dataset", *self.keeps} & values.keys()
+            self._set_aside = {name: (own[name], values[name]) for name in replaced}
+            self.view.move(restored | dict(values))
+
+    def _settings(self) -> dict[str, Any]:
+        return self.view.values() | {"dataset": self.view.source}

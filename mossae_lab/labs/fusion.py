@@ -23,7 +23,11 @@ LAYERS = ("layer1", "layer2", "layer3")
 
 class FusionLab(LabelledLab):
     title = "Fuse the layers"
-    panels = {"scores": "", "confusion": "Click a cell to open it", "mistakes": ""}
+    panels = {
+        "scores": "",
+        "confusion": "Click a cell to open it, and again to close it",
+        "mistakes": "",
+    }
     grid = "scores confusion / mistakes mistakes"
     rows = "7fr 3fr"
     listens = {"confusion": "click"}
@@ -41,6 +45,7 @@ class FusionLab(LabelledLab):
             "scaling": tick("level the layers", True),
             "n_labels": slider("labelled images", (50, 100, 300, 1000), 1000),
             "C": slider("C  cost of an error", (0.1, 1.0, 10.0, 100.0), 10.0),
+            "all_mistakes": w.Button(description="Show all mistakes", icon="th"),
         }
 
     def prepare(self) -> None:
@@ -52,6 +57,9 @@ class FusionLab(LabelledLab):
 
     def start(self) -> None:
         self.cell: tuple[int, int] | None = None
+
+    def all_mistakes(self) -> None:
+        self.cell = None
 
     @property
     def fuse(self) -> tuple[int, ...]:
@@ -73,7 +81,8 @@ class FusionLab(LabelledLab):
         if not self.fuse:
             return {}
         last = len(self.data.class_names) - 1
-        self.cell = min(max(round(pointer.y), 0), last), min(max(round(pointer.x), 0), last)
+        cell = min(max(round(pointer.y), 0), last), min(max(round(pointer.x), 0), last)
+        self.cell = None if cell == self.cell else cell
         return self.mistakes()
 
     def draw(self) -> Iterator[Pictures]:
@@ -113,9 +122,7 @@ class FusionLab(LabelledLab):
         return {"mistakes": (f"{heading} (showing {len(shown)} of {len(rows)})", gallery)}
 
     def status(self) -> str:
-        return (
-            f"The layers learned from {len(self.train):,} images, once. A tick refits only the SVM"
-        )
+        return f"A tick refits only the SVM: {self.sizes(self.values.n_labels)}"
 
     def code(self) -> str:
         v = self.values
@@ -202,7 +209,8 @@ class MapsLab(LabelledLab):
         yield self.neighbours()
 
     def status(self) -> str:
-        return "Point at any map. Colours are classes, which only LDA saw"
+        sizes = f"{len(self.shown):,} images, on maps learned from {len(self.known):,} others"
+        return f"{sizes}. Point at any map. Only LDA saw the classes"
 
     def code(self) -> str:
         return (

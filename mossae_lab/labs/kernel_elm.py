@@ -1,5 +1,6 @@
 """Lesson 06: boundaries to shape by clicking, a map of C and scale, and the far distance."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,6 +11,7 @@ from sklearn.datasets import make_circles, make_moons
 from mossae_lab.labs.controls import choice, slider
 from mossae_lab.labs.frame import Lab, remembered
 from mossae_lab.labs.parts.panel import Pictures, Pointer
+from mossae_lab.labs.parts.scoring import NEEDS_LABELS
 from mossae_lab.models.elm.elm import ELMClassifier
 from mossae_lab.models.elm.kernel_elm import KernelELM
 from mossae_lab.plots import charts, images
@@ -56,7 +58,7 @@ class BoundaryLab(Lab):
     grid = "plane shape / plane gram"
     columns = "5fr 3fr"
     listens = {"plane": "click"}
-    datasets, restart_on, keeps = (), ("pattern",), ("colour",)
+    datasets, keeps = (), ("colour",)
     presets = {
         "Too narrow": {"scale": 0.1},
         "Too wide": {"scale": 8.0},
@@ -77,21 +79,29 @@ class BoundaryLab(Lab):
             "n_hidden": slider("k  units (plain ELM)", (1, 2, 3, 5, 10, 30, 100), 30),
             "pattern": choice("start from", ("moons", "rings", "chequer", "two points"), "moons"),
             "undo": w.Button(description="Undo the last point", icon="eraser"),
+            "clear": w.Button(description="Remove my points", icon="trash"),
         }
 
-    def start(self) -> None:
-        X, self.y = pattern(self.values.pattern, self.seed)
-        self.X, self.n_given = X.round(2), len(X)
+    def prepare(self) -> None:
+        self.added: dict[str, list[tuple[float, float, int]]] = defaultdict(list)  # by pattern
 
     def point(self, panel: str, pointer: Pointer) -> None:
-        self.X = np.vstack([self.X, np.round([pointer.x, pointer.y], 2)])
-        self.y = np.append(self.y, self.values.colour)
+        self.added[self.values.pattern].append((pointer.x, pointer.y, self.values.colour))
 
     def undo(self) -> None:
-        kept = max(len(self.y) - 1, self.n_given)
-        self.X, self.y = self.X[:kept], self.y[:kept]
+        del self.added[self.values.pattern][-1:]
+
+    def clear(self) -> None:
+        self.added[self.values.pattern].clear()
+
+    def points(self) -> tuple[np.ndarray, np.ndarray]:
+        """The pattern's, and then those that the reader has added to it."""
+        given = np.column_stack(pattern(self.values.pattern, self.seed))
+        rows = np.vstack([given, *self.added[self.values.pattern]])
+        return rows[:, :2].round(2), rows[:, 2].astype(int)
 
     def draw(self) -> Iterator[Pictures]:
+        self.X, self.y = self.points()
         v, order = self.values, np.lexsort((self.X[:, 0], self.y))
         plain = ELMClassifier(v.n_hidden, v.C, random_state=self.seed)
         self.model = plain if v.kernel == "elm" else with_envelope(v.kernel, v.scale, v.C)
@@ -145,10 +155,11 @@ class ScaleLab(Lab):
             "C": slider("C  closeness of fit", CS, 100.0),
         }
 
+    def check_data(self) -> str:
+        return "" if len(set(self.train.y) - {-1}) > 1 else NEEDS_LABELS
+
     def prepare(self) -> None:
         self.few = self.train[self.train.y >= 0].sample(300, self.seed)
-        if len(np.unique(self.few.y)) < 2:
-            raise ValueError("This lab needs labelled images of at least two classes.")
         self.X = self.few.X.astype(float)  # narrow kernels underflow in float32
         self.gamma: Any = KernelELM(C=1).fit(self.X, self.few.y).gamma_
         self.scale: Any = KernelELM("wavelet", C=1).fit(self.X, self.few.y).scale_

@@ -115,8 +115,8 @@ class ResponseLab(Lab):
     def code(self) -> str:
         return (
             f"model = ml.{self.model(**vars(self.values))!r}.fit(train.images)\n"
-            f"images = train.sample(150, seed={self.seed}).images\n"
-            f"first, second = model.responses(images[[{self.chosen}]])\n"
+            f"shown = train.sample(150, seed={self.seed}).images\n"
+            f"first, second = model.responses(shown[[{self.chosen}]])\n"
         )
 
 
@@ -211,7 +211,9 @@ class GridLab(Lab):
         yield {"grids": ("The same layers on every grid", chart)}
 
     def status(self) -> str:
-        return f"A kernel ELM learns from {len(self.few):,} images, and is scored on others"
+        return (
+            f"A kernel ELM learns from {len(self.few):,} images, and {len(self.unseen):,} test it"
+        )
 
     def code(self) -> str:
         v = self.values

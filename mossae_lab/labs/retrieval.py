@@ -14,9 +14,11 @@ from mossae_lab.experiments.kernel_paper import FIVE_CLASSIFIERS, TRAINING_SIZES
 from mossae_lab.labs.controls import choice, slider
 from mossae_lab.labs.frame import Lab, remembered
 from mossae_lab.labs.parts.panel import Picture, Pictures, Pointer
+from mossae_lab.labs.parts.scoring import NEEDS_LABELS
 from mossae_lab.labs.parts.upload import Upload
 from mossae_lab.maths.retrieval import average_precision, precision_at, recall_at
 from mossae_lab.models.images.color_texture import BLOCKS, SIDE, ColorTextureFeatures
+from mossae_lab.models.images.embedding_cache import digests
 from mossae_lab.models.images.image_index import Hits, ImageIndex
 from mossae_lab.plots import charts, images
 from mossae_lab.plots.text import table
@@ -31,12 +33,6 @@ class PhotoLab(Lab):
 
     default_dataset, max_side = "clipart", SIDE
     datasets = ("clipart", "fashion-10k", "digits")
-
-    def prepare(self) -> None:
-        self.test = self.test.sample(min(self.n_train, MAX_TEST), self.seed)
-
-    def test_as_code(self) -> str:
-        return f"test = test.sample({min(self.n_train, MAX_TEST)}, seed={self.seed})\n"
 
 
 class SearchLab(PhotoLab):
@@ -64,8 +60,11 @@ class SearchLab(PhotoLab):
             "upload": Upload(),
         }
 
+    def check_data(self) -> str:
+        return "" if len(self.data) > 1 else "A search needs several images. Give a folder."
+
     def prepare(self) -> None:
-        super().prepare()
+        self.taught = digests(self.train.images[self.train.y >= 0])
         self.offers, self.uploaded = 0, self.values.upload
         self.shuffle()
         self.ask(self.offered, len(self.offered) // 3)
@@ -79,9 +78,11 @@ class SearchLab(PhotoLab):
         self.is_upload = False
 
     @remembered
-    def index(self, blocks: tuple[str, ...], everything: bool) -> ImageIndex:
-        index = ImageIndex(ColorTextureFeatures(blocks)).fit(self.train, add=everything)
-        return index.add(self.test) if len(self.test) else index
+    def index(self, blocks: tuple[str, ...], everything: bool) -> tuple[ImageIndex, np.ndarray]:
+        """The index, and a digest of each of its images, by which copies are known."""
+        index = ImageIndex(ColorTextureFeatures(blocks)).fit(self.train, add=False)
+        index.add(self.data if everything else self.test)
+        return index, np.concatenate([digests(part.images) for part in index.parts_])
 
     def searches_everything(self) -> bool:
         """Without labels there is no classifier to keep images from."""
@@ -96,12 +97,19 @@ class SearchLab(PhotoLab):
             self.uploaded = _, name, content = v.upload
             self.query = read_image(content, self.train.image_shape[:2])
             self.name, self.label, self.is_upload = name, None, True
-        index = self.index(v.blocks, self.searches_everything())
+        index, contents = self.index(v.blocks, self.searches_everything())
         self.by = "distance" if index.classifier_ is None else v.by
         hits = index.search(self.query, len(index.vectors_), self.by)
-        hits = hits[np.array([self.is_upload or name != self.name for name in hits.names])]
+        query = digests(self.query[None])[0]
+        is_query = (contents[hits.rows] == query) & (not self.is_upload)
+        hits, self.n_copies = hits[~is_query], int(is_query.sum())
         self.shown, self.verdict = hits[: v.k], hits.query_class
-        self.relevant = (hits.labels == self.label) & (self.label is not None)
+        # The classifier knows the labels of the images that taught it, so those score nothing.
+        taught = self.taught if self.by == "classifier" else []
+        self.is_taught, untaught = query in taught, ~np.isin(contents[hits.rows], taught)
+        scorable = self.label is not None and not self.is_taught
+        self.relevant = (hits.labels[untaught] == self.label) & scorable
+        self.n_unscored = len(hits) - len(self.relevant)
         marks = [
             "" if None in (self.label, label) else "right" if label == self.label else "wrong"
             for label in self.shown.labels
@@ -113,6 +121,8 @@ class SearchLab(PhotoLab):
         chosen = ["chosen" if name == self.name else "" for name in self.offered.names]
         labels = [label or "" for label in self.offered.labels]
         ranking = f"the classifier says {self.verdict}" if self.verdict else "by distance alone"
+        if self.is_taught:
+            ranking = f"the classifier was taught that this is {self.label}"
         yield {
             "hits": (f"The best {len(self.shown)} of {len(hits):,}: {ranking}", found),
             "query": ("The query", images.gallery([self.query], [self.label or self.name], 1)),
@@ -121,6 +131,8 @@ class SearchLab(PhotoLab):
         yield {"curve": ("Down the whole ranking", self.curve())}
 
     def curve(self) -> Picture:
+        if self.is_taught:
+            return "This image taught the classifier, so a score would flatter it."
         if not self.relevant.any():
             return "No other image is known to be of this one's class, so nothing can be scored."
         ranks = (np.flatnonzero(self.relevant) + 1).tolist()
@@ -132,23 +144,24 @@ class SearchLab(PhotoLab):
         return charts.lines({"": points}, "recall", "precision", xaxis=axis, yaxis=axis)
 
     def status(self) -> str:
-        k, relevant = len(self.shown), self.relevant
+        k, relevant = min(len(self.shown), len(self.relevant)), self.relevant
         if not relevant.any():
             return ""
+        taught = f", nor the {self.n_unscored:,} images that taught" if self.n_unscored else ""
         return (
             f"Precision at {k}: {precision_at(relevant, k):.2f} · recall: "
             f"{recall_at(relevant, k):.2f} · average precision: {average_precision(relevant):.2f}"
-            " · the query itself is left out"
+            f" · not counting the query{taught}"
         )
 
     def code(self) -> str:
         v = self.values
-        add_test = ".add(test)" if self.test else ""
+        among = "data" if self.searches_everything() else "test"
         query = repr(self.name) if self.is_upload else f"data[data.names.index({self.name!r})]"
         return (
-            f"{self.test_as_code()}index = ml.ImageIndex(ml.{ColorTextureFeatures(v.blocks)!r})\n"
-            f"index.fit(train, add={self.searches_everything()}){add_test}\n"
-            f"hits = index.search({query}, k={v.k + (not self.is_upload)}, by={self.by!r})\n"
+            f"index = ml.ImageIndex(ml.{ColorTextureFeatures(v.blocks)!r})\n"
+            f"index.fit(train, add=False).add({among})\n"
+            f"hits = index.search({query}, k={v.k + self.n_copies}, by={self.by!r})\n"
         )
 
 
@@ -166,9 +179,14 @@ class SizesLab(PhotoLab):
             "size": slider("table: labels a class", TRAINING_SIZES, 10),
         }
 
+    def check_data(self) -> str:
+        return "" if len(set(self.test.y) - {-1}) > 1 else NEEDS_LABELS
+
+    def prepare(self) -> None:
+        self.n_test = min(self.n_train, MAX_TEST)
+        self.test = self.test.sample(self.n_test, self.seed)
+
     def start(self) -> None:
-        if len(np.unique(self.test.y[self.test.y >= 0])) < 2:
-            raise ValueError("This lab needs two classes, each with two or more labelled images.")
         features = ColorTextureFeatures(self.values.blocks)
         self.parts = [(features.transform(part.images), part.y) for part in (self.train, self.test)]
         self.tables: list[pd.DataFrame] = []
@@ -196,14 +214,15 @@ class SizesLab(PhotoLab):
 
     def status(self) -> str:
         draws = -(-len(self.tables) // len(TRAINING_SIZES))
-        return f"Draw {draws} of 10. Each draw picks other images to label, and the lines average"
+        return f"The mean of {draws} of 10 draws of labels, on {len(self.test):,} unseen images"
 
     def code(self) -> str:
         draws = max(-(-len(self.tables) // len(TRAINING_SIZES)), 1)
         return (
             "from mossae_lab.experiments.kernel_paper import five_classifiers\n\n"
-            f"{self.test_as_code()}features = ml.{ColorTextureFeatures(self.values.blocks)!r}\n"
+            f"test = test.sample({self.n_test}, seed={self.seed})\n"
+            f"features = ml.{ColorTextureFeatures(self.values.blocks)!r}\n"
             "train, test = [(features.transform(part.images), part.y) for part in (train, test)]\n"
             f"sizes, seeds = {TRAINING_SIZES}, range({self.seed}, {self.seed + draws})\n"
-            "table = five_classifiers(train, test, sizes, seeds, budget=0)\n"
+            "results = five_classifiers(train, test, sizes, seeds, budget=0)\n"
         )

@@ -20,6 +20,7 @@ from mossae_lab.models.networks.saesr import SAESR
 from mossae_lab.models.networks.softmax import SoftmaxRegression
 from mossae_lab.models.networks.training import Step
 from mossae_lab.plots import charts, comparisons, images
+from mossae_lab.plots.theme import style
 
 DECAYS = (0.0, 1e-4, 1e-3, 0.01, 0.1, 1.0)
 
@@ -76,7 +77,7 @@ class SoftmaxLab(LabelledLab):
             lambda places: self.flat.predict_proba(places).argmax(axis=1),
         )
         flat_score = self.flat.score(self.pca.transform(self.unseen.X), self.unseen.y)
-        steps, seen, unseen = np.reshape(self.history, (-1, 3)).T
+        steps, seen, unseen = np.transpose(self.history or [(0, np.nan, np.nan)])
         curves = {"training images": (steps, seen), "unseen images": (steps, unseen)}
         axis = {"tickformat": ".0%", "range": [0, 1.03]}
         W = self.model.coef_[:10].reshape(-1, *self.few.image_shape)
@@ -90,7 +91,8 @@ class SoftmaxLab(LabelledLab):
         }
 
     def status(self) -> str:
-        return f"Step {self.steps_taken:,}" if self.steps_taken else "Untrained: press Play"
+        step = f"Step {self.steps_taken:,}" if self.steps_taken else "Untrained: press Play"
+        return f"{step} · {self.sizes(self.values.n)}"
 
     def code(self) -> str:
         few = f"few = train[train.y >= 0].sample({self.values.n}, seed={self.seed})\n"
@@ -153,7 +155,8 @@ class LikenessLab(LabelledLab):
         return {**pictures, "nearest": images.rows(nearest)}
 
     def status(self) -> str:
-        return "Bright pairs are close; click a row. “Alike”: near neighbours of the same class"
+        n_labels = min(self.values.n_labels, len(self.known))
+        return f"{n_labels:,} labels · click a row · “alike”: near neighbours of the same class"
 
     def code(self) -> str:
         v = self.values
@@ -167,7 +170,7 @@ class LikenessLab(LabelledLab):
 
 class TimeLab(RaceLab):
     title = "Accuracy and time"
-    panels = {"accuracy": "Six features, one SVM", "time": "Accuracy against time"}
+    panels = {"accuracy": "Six features, one SVM (C = 10)", "time": "Accuracy against time"}
     columns = "2fr 3fr"
     presets = {
         "Few images": {"n": 100},
@@ -181,5 +184,8 @@ class TimeLab(RaceLab):
 
     def pictures(self) -> Pictures:
         scores = self.table.set_index("method").accuracy.dropna().sort_values(ascending=False)
-        ranking = comparisons.ranking(scores.to_dict(), "SAESR")
+        # Each method has the colour and the symbol that it has in the other chart.
+        styles = [style([*self.methods[0]].index(name)) for name in scores.index]
+        markers = {key: [each[key] for each in styles] for key in style(0)}
+        ranking = comparisons.ranking(scores.to_dict()).update_traces(marker=markers)
         return {"accuracy": ranking, **self.against_time(self.table)}

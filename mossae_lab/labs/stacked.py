@@ -9,6 +9,7 @@ import numpy as np
 from mossae_lab.labs.controls import choice, slider
 from mossae_lab.labs.frame import Lab, remembered
 from mossae_lab.labs.parts.panel import Pictures, Pointer
+from mossae_lab.labs.parts.scoring import LabelledLab
 from mossae_lab.models.networks.stacked import StackedSparseAutoencoder
 from mossae_lab.models.networks.stacked_classifier import StackedAutoencoderClassifier
 from mossae_lab.models.networks.training import Step
@@ -108,7 +109,7 @@ class StackLab(Lab):
         )
 
 
-class LabelsLab(Lab):
+class LabelsLab(LabelledLab):
     title = "How many labels?"
     panels = {"accuracy": "Accuracy on unseen images", "given": "Three labels a class"}
     columns = "3fr 1fr"
@@ -151,9 +152,6 @@ class LabelsLab(Lab):
     def draw(self) -> Iterator[Pictures]:
         """Each point appears as soon as its network is trained."""
         v = self.values
-        if not ((self.train.y >= 0).any() and (self.test.y >= 0).any()):
-            yield {"accuracy": "This lab needs two or more labelled images a class.", "given": ""}
-            return
         parts = [self.train.split(per_class=k, seed=v.draw_number)[0] for k in self.per_class]
         by_size = {int((few.y >= 0).sum()): few for few in parts}
         order = np.argsort(parts[1].y, kind="stable")
@@ -177,7 +175,8 @@ class LabelsLab(Lab):
         return {"accuracy": charts.lines(self.curves, "labelled images", "accuracy", True, **look)}
 
     def status(self) -> str:
-        return "One draw of labels is one experiment: try several before you believe a gap"
+        pool = min(self.values.pool, len(self.train))
+        return f"Pre-trained on {pool:,} images. Try several draws before you believe a gap"
 
     def code(self) -> str:
         v = self.values

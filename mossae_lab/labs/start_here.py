@@ -61,7 +61,6 @@ class DrawLab(Lab):
         self.row = (self.row + 1) % len(self.unseen)
 
     def on_reset(self) -> None:
-        self.clear()
         self.row = 0
 
     def image(self) -> np.ndarray:

@@ -9,9 +9,9 @@ def weights(code, lab):
 
 def race(code, lab):
     last = lab.results[
-        min(lab.values.n, len(lab.known)), len(lab.methods) - 1, code.table.method[0]
+        min(lab.values.n, len(lab.known)), len(lab.methods) - 1, code.results.method[0]
     ]
-    return code.table.accuracy[0], last.accuracy[0]
+    return code.results.accuracy[0], last.accuracy[0]
 
 
 def cotraining(code, lab):
@@ -63,14 +63,15 @@ RESULTS = {
     "ScaleLab": lambda code, lab: (code.left_out, lab.model.fit(lab.X, lab.few.y).left_out_scores_),
     "FarLab": lambda code, lab: (code.wavelet.dual_coef_, lab.models[1].dual_coef_),
     "SearchLab": search,
-    "SizesLab": lambda code, lab: (code.table.accuracy[:5], lab.tables[0].accuracy),
+    "SizesLab": lambda code, lab: (code.results.accuracy[:5], lab.tables[0].accuracy),
     "CoTrainingLab": cotraining,
     "ResponseLab": lambda code, lab: (
         code.first[0],
         lab.fitted(*vars(lab.values).values())[1][0][lab.chosen],
     ),
     "GridLab": lambda code, lab: (code.accuracy, lab.accuracy(lab.values.grid, lab.fuse)),
-    "LabellingLab": lambda code, lab: (code.table.confidence, lab.P.max(axis=1)),
+    "LabellingLab": lambda code, lab: (code.table.confidence, lab.clicks.P.max(axis=1)),
     "TrialLab": lambda code, lab: (code.finding.evidence.difference, lab.found.evidence.difference),
+    "Workbench": lambda code, lab: (code.run_now(), lab.pin("A").now.right.mean()),
     "FalseWinLab": lambda code, lab: (code.leads(code.results).mean(), lab.evidence.difference[0]),
 }

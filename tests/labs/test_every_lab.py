@@ -94,6 +94,7 @@ def test_show_as_code_gives_what_the_lab_shows(opened):
     opened.view.show_code.value = True
     assert "import mossae_lab" in opened.wait().view.code.value
     exec(opened.as_code(), names := {})
+    assert not {"data", "train", "test"} & names.keys(), "pasting would replace the lesson's"
     from_code, from_lab = RESULTS[type(opened).__name__](SimpleNamespace(**names), opened)
     assert np.size(from_lab) > 0
     np.testing.assert_allclose(from_code, from_lab, rtol=1e-3, atol=1e-5)

@@ -1,11 +1,15 @@
 import threading
 import time
+from contextlib import closing
+from types import SimpleNamespace
 
 import ipywidgets as w
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from PIL import Image
 
+import mossae_lab as ml
 from mossae_lab.cli import main
 from mossae_lab.labs.autoencoder import TrainingLab
 from mossae_lab.labs.controls import slider
@@ -34,6 +38,13 @@ class Counter(Lab):
 
     def code(self):
         return ""
+
+
+@pytest.fixture
+def photos(tmp_path):
+    for i in range(4):
+        Image.new("L", (40, 40), i).save(tmp_path / f"{i}.png")
+    return tmp_path
 
 
 @pytest.fixture
@@ -68,16 +79,32 @@ def test_a_preset_restarts_and_puts_other_controls_back(lab):
     assert (lab.steps_taken, lab.values.a, lab.values.b) == (3, 2, 1)
 
 
-def test_play_after_the_end_starts_again(lab):
-    assert "finished" in lab.advance(2000).view.status.value and lab.steps_taken == 1000
+def test_play_after_the_end_keeps_the_model_and_reset_starts_again(lab):
+    assert "finished" in lab.advance(2000).view.status.value and lab.view.play.disabled
     lab.play()
-    until(lambda: 0 < lab.steps_taken < 1000)
+    until(lambda: not loops())
+    assert lab.steps_taken == 1000 and not lab.playing
+    lab.reset()
+    assert lab.wait().steps_taken == 0 and not lab.view.play.disabled
 
 
-def test_play_restarts_even_if_a_frame_comes_before_its_job(lab):
-    lab.advance(2000).playing = True
-    lab.engine.frame()
-    assert lab.playing and lab.steps_taken == 1
+@pytest.mark.parametrize("undo", [Lab.reset, lambda lab: lab.apply("Two")])
+def test_what_a_preset_sets_aside_comes_back(undo, photos):
+    class Borrower(Counter):
+        keeps = ("b",)
+        presets = Counter.presets | {"Other": {"dataset": "digits", "b": 1}}
+
+    with closing(Borrower(photos, n_train=20)) as lab:
+        assert lab.set(b=2).apply("Two").values.b == 2
+        lab.apply("Other").apply("Other")
+        assert (lab.dataset, lab.values.b) == ("digits", 1)
+        assert str(photos) in lab.view.picker.options
+        undo(lab)
+        assert (lab.wait().dataset, lab.values.b) == (str(photos), 2)
+
+        lab.apply("Other").set(dataset=photos).set(dataset="digits")  # now the reader's choice
+        undo(lab)
+        assert lab.wait().dataset == "digits"
 
 
 def test_an_error_in_a_callback_shows_and_raises(lab):
@@ -106,9 +133,20 @@ def test_an_error_in_the_loop_fails_a_papermill_run(tmp_path):
     assert main(["run", str(lesson), "--out", str(tmp_path)]) == 1
 
 
-def test_a_second_run_of_the_cell_closes_the_first(lab):
+def test_only_a_second_run_of_the_same_cell_closes_a_lab(monkeypatch):
+    def made_by(metadata, run):
+        shell = SimpleNamespace(parent_header={"metadata": metadata, "header": {"msg_id": run}})
+        monkeypatch.setattr("mossae_lab.labs.frame.get_ipython", lambda: shell)
+        return Counter(n_train=20)
+
+    runs = [({}, "1"), ({}, "2"), ({"cellId": "b"}, "3"), ({"cellId": "b"}, "3")]
+    survivors = [made_by(*run) for run in runs]  # papermill's have no cell
+    lab = made_by({"colab": {"cell_id": "a"}}, "4")
     lab.play()
-    second = Counter(n_train=20)
+    second = made_by({"colab": {"cell_id": "a"}}, "5")
+    for other in survivors:
+        assert other.view.comm is not None
+        other.close()
     second.play()
     until(lambda: len(loops()) == 1)
     assert not lab.playing and lab.view.comm is None and lab.widgets["a"].comm is None
@@ -121,6 +159,83 @@ def test_a_wrong_path_is_reported_and_loses_nothing(lab):
         lab.wait()
     assert "&lt;folder&gt;" in lab.view.error.value
     assert (lab.advance(1).steps_taken, lab.view.picker.value) == (5, "digits")
+    assert lab.view.path.value == "no/such/<folder>" not in lab.view.picker.options
+
+
+@pytest.mark.parametrize("quote", ["", '"', "'"])
+def test_a_path_is_read_each_time_and_omissions_are_said(lab, photos, quote):
+    lab.view.path.value = f" {quote}{photos}{quote} "
+    assert len(lab.wait().data) == 4 and lab.view.path.value == ""
+    Image.new("L", (40, 40), 200).save(photos / "new.png")
+    (photos / "broken.png").write_bytes(b"")
+    lab.view.path.value = str(photos)
+    assert len(lab.wait().data) == 5
+    summary = lab.view.about.value.partition("</summary>")[0]
+    assert "broken.png" in summary and "shrunk to 32×32" in summary
+
+
+def test_the_cap_on_training_images_is_said(lab):
+    assert "keeps 20 of 1,3" in lab.view.about.value
+
+
+def test_a_dataset_opens_and_the_code_names_its_variable(photos, monkeypatch):
+    names = {"data": (data := ml.load_dataset(photos)), "train": "the lesson's"}
+    shell = SimpleNamespace(user_ns=names)
+    monkeypatch.setattr("mossae_lab.labs.parts.listing.get_ipython", lambda: shell)
+    with closing(Counter(data)) as lab:
+        exec(lab.as_code(), names)
+        assert_array_equal(names["lab_train"].images, lab.train.images)
+        assert names["data"] is data and names["train"] == "the lesson's"
+        assert len(lab.set(dataset=data[:3]).data) == 3
+
+
+def test_data_that_a_lab_cannot_use_gets_a_message_until_other_data_comes(photos):
+    with closing(Counter(photos / "0.png")) as lab:
+        lab.reset()
+        assert "only one" in lab.apply("Two").screens["count"].content and lab.view.play.disabled
+        assert lab.set(dataset=photos).advance(2).steps_taken == 2
+        assert lab.screens["count"].title == "Count" and not lab.view.play.disabled
+
+
+def test_a_readers_move_counts_while_another_thread_moves_controls(lab):
+    def meanwhile(_):
+        reader = threading.Thread(target=setattr, args=(lab.widgets["b"], "value", 2))
+        reader.start()
+        until(lambda: moves)
+        threads.append(reader)
+
+    moves, threads = [], []
+    lab.widgets["b"].unobserve_all("value")  # the lab's own answer would wait for the move
+    lab.view.on_move(lambda: moves.append(1))
+    lab.widgets["a"].observe(meanwhile, "value")
+    lab.view.move({"a": 7})
+    threads[0].join()
+    assert moves == [1]
+
+
+def test_the_page_is_sent_what_it_missed_and_nothing_else(lab, monkeypatch):
+    link, sent = lab.view.link, []
+    seen = lab.set(a=2).view.link.revision
+    lab.set(a=3)
+    monkeypatch.setattr(w.Widget, "send_state", lambda widget, key: sent.append((widget, key)))
+    link._receive(link, {"seen": seen}, [])
+    assert (lab.screens["count"], "content") in sent and sent[-1] == (link, "working")
+    assert {widget for widget, _ in sent} <= {lab.screens["count"], lab.view.status, link}
+    sent.clear()
+    link._receive(link, {"seen": link.revision}, [])
+    assert {widget for widget, _ in sent} == {link}
+
+
+def test_a_lab_needs_no_code_and_may_draw_an_array():
+    class Plain(ml.Lab):
+        title, panels = "Plain", {"some": "Some images"}
+
+        def draw(self):
+            return {"some": self.train.images[:4]}
+
+    with closing(Plain("digits")) as lab:
+        assert 'data-count="4"' in lab.screens["some"].content
+        assert not any(lab.view.show_code in getattr(b, "children", ()) for b in lab.view.children)
 
 
 def test_slow_stale_work_gives_way_and_results_are_remembered():

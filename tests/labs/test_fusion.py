@@ -29,6 +29,8 @@ def test_a_cell_opens_its_own_mistakes(lab):
     count = np.sum((lab.unseen.y == true) & (lab.predicted == answer))
     assert lab.screens["mistakes"].title.endswith(f"of {count})")
     assert f"{true} → {answer}" in lab.screens["mistakes"].content
+    lab.widgets["all_mistakes"].click()
+    assert lab.wait().screens["mistakes"].title.endswith(f"{sum(lab.predicted != lab.unseen.y)})")
 
 
 def test_no_layer_asks_for_one(lab):

@@ -1,7 +1,10 @@
 """The folded answers of lesson 09."""
 
+from contextlib import closing
+
 import numpy as np
 import pytest
+from PIL import Image
 
 from mossae_lab.labs.patches import GridLab, ResponseLab
 
@@ -17,6 +20,13 @@ def test_the_second_layer_finds_the_same_kind_of_object_more_often():
     lab.close()
     first, second = np.mean(same, axis=0)
     assert second > first + 0.1
+
+
+@pytest.mark.parametrize("kind", [ResponseLab, GridLab])
+def test_one_photo_gets_a_message(kind, tmp_path):
+    Image.new("RGB", (40, 30), "red").save(tmp_path / "only.png")
+    with closing(kind(tmp_path)) as lab:
+        assert "only one" in next(iter(lab.screens.values())).content
 
 
 def test_depth_grid_and_learning():

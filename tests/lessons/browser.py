@@ -16,6 +16,7 @@ from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = os.environ.get("MOSSAE_CHROMIUM") or shutil.which("chromium")
 PATIENCE_MS = 600_000
+LAYOUT_FAULTS = Path(__file__).with_name("layout.js").read_text(encoding="utf-8")
 SETTINGS = {
     # With windowing, cells out of view are not drawn.
     "notebook-extension/tracker": {"windowingMode": "none", "recordTiming": True},
@@ -100,8 +101,44 @@ class Notebook:
         kernel = f"{self.PANEL}?.sessionContext?.session?.kernel"
         self.page.wait_for_function(f"{kernel}?.connectionStatus === 'connected'")
 
-    def command(self, name):
-        self.page.evaluate("name => window.jupyterapp.commands.execute(name).then(() => 0)", name)
+    def command(self, name, **arguments):
+        script = "command => window.jupyterapp.commands.execute(...command).then(() => 0)"
+        self.page.evaluate(script, [name, arguments])
+
+    def resize(self, width):
+        self.page.set_viewport_size({"width": width, "height": 768})
+
+    @contextmanager
+    def dark(self):
+        """The theme is the server's setting, so it is put back for other tests."""
+        try:
+            yield self._theme("JupyterLab Dark")
+        finally:
+            self._theme("JupyterLab Light")
+
+    def _theme(self, name):
+        self.command("apputils:change-theme", theme=name)
+        expect(self.page.locator("body")).to_have_attribute("data-jp-theme-name", name)
+        expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
+
+    def save_and_reload(self):
+        self.command("docmanager:save")
+        self.page.goto(self.page.url.split("?")[0])
+        self.wait_for_kernel()
+
+    def restart_kernel(self):
+        self.page.evaluate(f"{self.PANEL}.sessionContext.restartKernel()")
+
+    def error_text(self):
+        """Whatever the outputs show that tells of a broken widget, icons included."""
+        return self.page.locator(".jp-OutputArea-child").evaluate_all(
+            """all => all.filter(output => output.offsetParent).flatMap(output => [
+                ...output.innerText.match(/.*(displaying|Loading) widget.*|.*show javascript.*/g) ?? [],
+                ...[...output.querySelectorAll(".jupyter-widgets-disconnected")]
+                    .filter(part => part.offsetParent && getComputedStyle(part, "::before").display != "none")
+                    .map(part => `a broken-link icon on ${part.className}`),
+            ])"""  # noqa: E501
+        )
 
     def run_all(self):
         self.command("notebook:run-all-cells")
@@ -147,6 +184,13 @@ class LabOnPage:
 
     def press(self, label):
         self.box.get_by_role("button", name=label).click()
+
+    def faults(self):
+        """What is cut off, faint, tiny or scrolls sideways, once a change of size has settled."""
+        deadline = time.monotonic() + 10
+        while (faults := self.box.evaluate(LAYOUT_FAULTS)) and time.monotonic() < deadline:
+            self.page.wait_for_timeout(200)
+        return faults
 
     def paints(self):
         counts = "all => all.reduce((sum, panel) => sum + Number(panel.dataset.painted), 0)"

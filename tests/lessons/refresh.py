@@ -18,6 +18,7 @@ import nbformat
 from PIL import Image
 
 from mossae_lab.course import find_lesson
+from mossae_lab.labs.parts.output import SNAPSHOT
 from tests.lessons.browser import jupyterlab
 
 PREVIEW_WIDTH = 680
@@ -27,6 +28,11 @@ LIVE = ("application/vnd.jupyter.widget-view+json", "application/vnd.plotly.v1+j
 def is_picture(output):
     data = output.get("data", {})
     return any(kind in data for kind in LIVE) or "ml-picture" in "".join(data.get("text/html", ""))
+
+
+def is_snapshot(output):
+    """A lab's own picture of its panels, for which the screenshot of the whole lab stands in."""
+    return SNAPSHOT in "".join(output.get("data", {}).get("text/html", ""))
 
 
 def screenshot(area, width=None):
@@ -52,7 +58,7 @@ def refresh(notebook, lesson):
                 png = screenshot(boxes.nth(i).locator(".jp-OutputArea-output").nth(j))
                 text = {k: v for k, v in output["data"].items() if k == "text/plain"}
                 output["data"], output["metadata"] = {"image/png": png, **text}, {}
-        cell.outputs = nbformat.from_dict(live["outputs"])
+        cell.outputs = nbformat.from_dict([o for o in live["outputs"] if not is_snapshot(o)])
         cell.execution_count = live["execution_count"]
     for name, number in re.findall(r"attachment:(lab-(\d+)\.png)", saved.cells[0].source):
         preview = screenshot(notebook.lab(int(number)).box, PREVIEW_WIDTH)

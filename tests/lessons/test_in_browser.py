@@ -1,9 +1,12 @@
 """The lessons and the lab frame in a real JupyterLab."""
 
+import io
 import re
 import time
 
+import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from mossae_lab.course import lessons
@@ -15,7 +18,7 @@ SPARSE = "from mossae_lab.labs.sparse import SparseLab\nSparseLab(n_train=500)"
 
 
 @pytest.mark.parametrize("lesson", lessons(), ids=lambda path: path.stem)
-def test_lesson_runs_and_its_labs_fit_the_screen(server, lesson):
+def test_lesson_runs_is_readable_and_survives_a_reload_and_a_restart(server, lesson):
     with server.open(copy_with(lesson, server.folder, n_train=200)) as notebook:
         labs = list(notebook.run_all().labs())
         assert labs
@@ -28,6 +31,79 @@ def test_lesson_runs_and_its_labs_fit_the_screen(server, lesson):
         expect(notebook.page.locator("mjx-merror")).to_have_count(0)
         # Labs recover from anywidget's time-out, which a busy computer may hit.
         assert [e for e in notebook.script_errors if "Failed to initialize model" not in e] == []
+
+        snapshots = notebook.page.locator(".ml-snapshot img")
+        expect(snapshots).to_have_count(len(labs))
+        assert unreadable(notebook, labs, 1366, 900) == {}
+        with notebook.dark():
+            assert unreadable(notebook, labs, 900, 1366) == {}
+
+        notebook.save_and_reload()
+        expect(notebook.page.locator(".ml-lab")).to_have_count(len(labs))
+        assert list(notebook.labs()) and notebook.error_text() == []
+        notebook.restart_kernel()
+        expect(notebook.page.locator(".ml-notice:visible")).to_have_count(len(labs))
+        assert notebook.error_text() == []
+
+
+def unreadable(notebook, labs, *widths):
+    found = {}
+    for width in widths:
+        notebook.resize(width)
+        for number, lab in enumerate(labs):
+            lab.box.scroll_into_view_if_needed()
+            if faults := lab.faults():
+                found[width, number] = faults
+    return found
+
+
+def test_with_no_kernel_a_lab_shows_its_picture_and_takes_no_ink(server):
+    cell = "from mossae_lab.labs.start_here import DrawLab\nDrawLab('digits', n_train=100)"
+    with server.open(write_notebook(server.folder / "dead.ipynb", cell).name) as notebook:
+        lab, snapshot = notebook.run_all().lab(), notebook.page.locator(".ml-snapshot")
+        expect(snapshot.locator("img")).to_have_count(1)
+        expect(snapshot).to_be_hidden()
+        notebook.restart_kernel()
+        expect(lab.box.get_by_text("Run this cell")).to_be_visible()
+        pad, pixels = lab.box.locator(".ml-pad"), "pad => pad.toDataURL()"
+        blank = pad.evaluate(pixels)
+        lab.trace(pad, SEVEN)
+        assert pad.evaluate(pixels) == blank
+
+        notebook.save_and_reload()
+        expect(notebook.page.get_by_text("model not found")).to_have_count(1)
+        expect(snapshot.get_by_text("Run this cell")).to_be_visible()
+        assert notebook.error_text() == []
+        picture = np.array(Image.open(io.BytesIO(snapshot.locator("img").screenshot())))
+        assert (picture[..., :3] == (230, 159, 0)).all(axis=-1).sum() > 500  # the tallest bar
+        assert (picture[..., :3] == 0).all(axis=-1).sum() > 5000  # the digits' background
+
+        lab = notebook.run_all().lab()
+        expect(snapshot).to_be_hidden()
+        notebook.page.evaluate(f"{notebook.PANEL}.sessionContext.shutdown()")
+        expect(lab.box.get_by_text("Run this cell")).to_be_visible()
+
+
+def test_a_lab_works_where_messages_from_threads_are_dropped(server):
+    """As Colab drops them."""
+    dropping = (
+        "import threading, ipywidgets\n"
+        "send = ipywidgets.Widget._send\n"
+        "def send_unless_from_a_lab(*arguments, **named):\n"
+        "    if not threading.current_thread().name.startswith('mossae-lab'):\n"
+        "        send(*arguments, **named)\n"
+        "ipywidgets.Widget._send = send_unless_from_a_lab"
+    )
+    with server.open(write_notebook(server.folder / "drop.ipynb", dropping, SPARSE).name) as nb:
+        lab = nb.run_all().lab()
+        with lab.repainting():
+            lab.press("Play")
+        expect(lab.status).not_to_contain_text("Step 400 ")
+        lab.press("Pause")
+        lab.press("Reset")
+        expect(lab.status).to_have_text("Untrained: press Play")
+        lab.drag("sparsity_target", 1.0)
+        expect(lab.panel("activity")).to_contain_text("ρ = 0.5")
 
 
 def test_mossae_lab_opens_on_the_first_lesson(server):
@@ -75,9 +151,7 @@ def test_play_drag_pause_rerun_and_reload(server):
         expect(notebook.page.locator(".jp-OutputArea-output").last).to_have_text("1")
         lab.press("Pause")
 
-        notebook.command("docmanager:save")
-        notebook.page.goto(notebook.page.url.split("?")[0])
-        notebook.wait_for_kernel()
+        notebook.save_and_reload()
         lab = notebook.lab()
         expect(lab.panel("activity")).to_contain_text("ρ = 0.1")
         with lab.repainting():
@@ -136,10 +210,15 @@ def test_the_keyboard_moves_controls_and_points_at_a_chart_and_at_a_sheet(server
         expect(lab.control("scale").locator(".widget-readout")).to_have_text("2")
         lab.control("kernel").locator("select").press("ArrowDown")
         expect(lab.control("kernel").locator("select")).to_have_value("multi-scale")
-        lab.control("undo").focus()
+        lab.control("clear").focus()
         for key in ("Tab", "ArrowRight", "ArrowUp", "Enter"):
             keyboard.press(key)
         expect(lab.status).to_contain_text("41 points")
+        for target in (lab.control("undo"), lab.status):
+            target.click()
+            keyboard.press("x")  # JupyterLab's "cut this cell"
+        expect(lab.status).to_contain_text("40 points")
+        assert len(notebook.json()["cells"]) == 2
         lab = notebook.lab(1)
         lab.panel("layer2").press("Enter")
         expect(lab.box).to_contain_text("Favourites of layer 2, unit 25")

@@ -12,8 +12,12 @@ import traitlets
 # every later message to that widget is dropped, which leaves a lab blank. If that has happened,
 # this hands the messages to ipywidgets' own handler, and asks for the state that was missed.
 RECOVERY = """
+async function wholeModel(proxy) {
+  return proxy.widget_manager.get_model(proxy.get("own_id"));
+}
+
 async function recover(proxy) {
-  const model = await proxy.widget_manager.get_model(proxy.get("own_id"));
+  const model = await wholeModel(proxy);
   try {
     await model._handle_comm_msg({ content: { data: {} } });
   } catch {
@@ -28,7 +32,7 @@ export default { initialize: ({ model }) => void recover(model).catch(console.wa
 
 
 class JavaScriptWidget(anywidget.AnyWidget):
-    """The script defines ``render({model, el})``."""
+    """The script defines ``render({model, el})``. ``wholeModel(model)`` is ipywidgets' own."""
 
     own_id = traitlets.Unicode().tag(sync=True)
 

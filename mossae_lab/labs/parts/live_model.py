@@ -93,7 +93,8 @@ class LiveModelLab(Lab):
 
     def recent(self, points: int = 120) -> tuple[np.ndarray, np.ndarray]:
         """Step numbers and the three parts of the loss, averaged down to at most ``points``."""
-        table = np.array([(step.number, *step.loss) for step in self.history]).reshape(-1, 4)
+        rows = [(step.number, *step.loss) for step in self.history]
+        table = np.array(rows or [(0, np.nan, np.nan, np.nan)])  # a legend omits an empty line
         width = max(1, -(-len(table) // points))
         table = table[len(table) % width :].reshape(-1, width, 4).mean(axis=1)
         return table[:, 0], table[:, 1:]

@@ -42,7 +42,6 @@ function steer(body, point, hovers) {
   const arrows = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
   let at = [50, 50];
   Object.assign(body, { tabIndex: 0, role: "application", ariaLabel: "Arrow keys point, and Enter clicks" });
-  body.dataset.lmSuppressShortcuts = "true";
   body.addEventListener("keydown", (event) => {
     const [arrow, clicks] = [arrows[event.key], event.key === "Enter" || event.key === " "];
     if (!clicks && !(arrow && event.target === body)) return;
@@ -55,16 +54,6 @@ function steer(body, point, hovers) {
     const [clientX, clientY] = [box.left + (box.width * at[0]) / 100, box.top + (box.height * at[1]) / 100];
     const target = document.elementFromPoint(clientX, clientY);
     if (target && (clicks || hovers)) point({ clientX, clientY, target }, clicks);
-  });
-}
-
-// JupyterLab takes a key that is pressed in a list or a slider for a command, such as "cut this cell".
-if (!window.mossaeKeepsKeys) {
-  window.mossaeKeepsKeys = true;
-  document.addEventListener("focusin", ({ target }) => {
-    if (!target.matches?.(".ml-lab :is(select, .noUi-handle)")) return;
-    target.dataset.lmSuppressShortcuts = "true";
-    target.ariaLabel ??= target.closest(".widget-inline-hbox").querySelector("label").textContent;
   });
 }
 
@@ -129,7 +118,7 @@ function render({ model, el }) {
     body.addEventListener("mousemove", (event) => point(event, false));
   }
 
-  const retitle = () => (heading.textContent = heading.title = model.get("title"));
+  const retitle = () => (heading.textContent = model.get("title"));
   const resizes = new ResizeObserver(() => isChart() && ((shown = null), paint()));
   model.on("change:title", retitle);
   model.on("change:content", paint);

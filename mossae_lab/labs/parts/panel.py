@@ -4,13 +4,15 @@ from collections.abc import Callable, Mapping
 from importlib.resources import files
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
 import plotly.graph_objects as go
 import traitlets
 
 from mossae_lab.labs.parts.javascript import JavaScriptWidget
+from mossae_lab.plots.images import sheet
 from mossae_lab.plots.text import Html, note
 
-Picture: TypeAlias = go.Figure | Html | str
+Picture: TypeAlias = go.Figure | Html | str | np.ndarray  # an array is a stack of images
 Pictures: TypeAlias = Mapping[str, Picture | tuple[str, Picture]]  # by panel; perhaps with headings
 
 
@@ -40,6 +42,8 @@ class Panel(JavaScriptWidget):
         title, shown = picture if isinstance(picture, tuple) else (self.title, picture)
         if isinstance(shown, go.Figure):
             content = shown.to_json(validate=False)
+        elif isinstance(shown, np.ndarray):
+            content = sheet(shown).markup
         else:
             content = (note(shown) if isinstance(shown, str) else shown).markup
         with self.hold_sync():

@@ -20,19 +20,28 @@ TIMES = {
     "making features": "reduction_time",
     "the SVM": "classification_time",
 }
+NEEDS_LABELS = (
+    "This lab needs two classes with two or more labelled images each. Pick other data, or label "
+    "some of yours in lesson 10."
+)
 
 
 class LabelledLab(Lab):
     """``known`` and ``unseen`` are the labelled training rows and at most 1,000 test rows."""
 
+    def check_data(self) -> str:
+        if len(set(self.train.y) - {-1}) > 1 and (self.test.y >= 0).any():
+            return ""
+        return NEEDS_LABELS
+
     def prepare(self) -> None:
         self.known = self.train[self.train.y >= 0]
         self.unseen = self.test[self.test.y >= 0].sample(1000, self.seed)
-        if len(set(self.known.y)) < 2 or not len(self.unseen):
-            raise ValueError(
-                "This lab needs two classes with two or more labelled images each. Pick other "
-                "data, or label some of yours in lesson 10."
-            )
+
+    def sizes(self, n_labels: int) -> str:
+        """How many images really teach and test, whatever a control asks for."""
+        n_labels = min(n_labels, len(self.known))
+        return f"{n_labels:,} labelled images teach, and {len(self.unseen):,} others test"
 
     rows_code = (
         "known = train[train.y >= 0]\nunseen = test[test.y >= 0].sample(1000, seed={0.seed})\n"
@@ -94,7 +103,7 @@ class RaceLab(LabelledLab):
 
     def status(self) -> str:
         failed = ", ".join(self.table.method[self.table.error != ""].unique())
-        said = f"{self.table.n_train.max():,} training images, one split, no tuning"
+        said = f"{self.sizes(self.values.n)}: one split, no tuning"
         return f"{said} · failed on this data: {failed}" if failed else said
 
     def code(self) -> str:
@@ -102,6 +111,6 @@ class RaceLab(LabelledLab):
             f"from mossae_lab.experiments import lineups\n\n{self.rows_code.format(self)}"
             f"parts = {{'mine': (known.sample({self.values.n}, seed={self.seed}), unseen)}}\n"
             f"for methods in {self.lineup_code}:\n"
-            f"    table = ml.compare(methods, parts, [{self.seed}], "
-            "split=lambda parts, seed: parts, budget=0)\n    print(table)\n"
+            f"    results = ml.compare(methods, parts, [{self.seed}], "
+            "split=lambda parts, seed: parts, budget=0)\n    print(results)\n"
         )

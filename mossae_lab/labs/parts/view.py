@@ -1,18 +1,24 @@
 """The widgets of the lab frame and where they stand. What they do is in ``frame``."""
 
 import math
-import os
+import re
+import threading
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from html import escape
 from pathlib import Path
 from typing import Any
 
 import ipywidgets as w
 
+from mossae_lab.data.loading import BUNDLED
+from mossae_lab.labs.parts.link import Link
+from mossae_lab.labs.parts.output import Output
 from mossae_lab.labs.parts.panel import Panel
 
 STYLE = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
+STOPPED = "This lab has lost its kernel. Run this cell, and those above it, to use it again."
 
 
 def _box(css_class: str, *children: w.Widget, **layout: str) -> w.Box:
@@ -31,8 +37,14 @@ class View(w.Box):
         presets: Sequence[str],
         datasets: Sequence[str],
         trains: bool,
+        has_code: bool,
     ):
-        self.controls, self.datasets, self.source, self._is_moving = controls, datasets, "", False
+        self.controls, self.sources, self.source = controls, list(datasets), ""
+        self.readings = 0  # how often the reader has asked for a path to be read
+        # Cells, events and the lab's work may each run in a thread of their own.
+        self.lock, self._this_thread = threading.RLock(), threading.local()
+        self.output = Output(title)
+        self.link = Link(self.output.update_snapshot).add_class("ml-link")
         self.play = w.Button(description="Play", icon="play", button_style="primary")
         self.step = w.Button(description="Step", icon="step-forward")
         self.reset = w.Button(description="Reset", icon="undo")
@@ -42,7 +54,7 @@ class View(w.Box):
         self.show_code = w.ToggleButton(description="Show as code", icon="code")
         self.status, self.error, self.code = w.HTML(), w.HTML(), w.HTML()
         self.about = w.HTML().add_class("ml-about")
-        self._hidden = [self.play, self.step, self.picker, self.path]
+        self._hidden = [self.play, self.step, self.picker, self.path, self.show_code]
 
         for name, panel in panels.items():
             panel.layout.grid_area = name
@@ -56,65 +68,94 @@ class View(w.Box):
             grid_template_columns=columns,
             grid_template_rows=rows,
         )
-        heading = w.HTML(f"<style>{STYLE}</style>{escape(title)}").add_class("ml-title")
+        style = f"<style>{STYLE}{self.output.hide_snapshot}</style>"
+        heading = w.HTML(style + escape(title)).add_class("ml-title")
         transport = [self.play, self.step, self.reset] if trains else [self.reset]
         picker = [self.picker, self.path] if datasets else []
         tries = [w.HTML("Try"), *self.presets.values()] if presets else []
+        code = [self.show_code] if has_code else []
         super().__init__(
             [
                 _box("ml-bar", heading, *transport, *picker),
                 _box("ml-presets", *tries),
-                _box("ml-main", _box("ml-controls", *controls.values()), stage),
+                w.HTML(STOPPED).add_class("ml-notice"),
                 self.error.add_class("ml-error"),
-                _box("ml-bar", self.status.add_class("ml-status"), self.show_code),
+                _box("ml-main", _box("ml-controls", *controls.values()), stage),
+                _box("ml-bar", self.status.add_class("ml-status"), *code),
                 self.about,
                 self.code.add_class("ml-code"),
+                self.link,
             ]
         )
         self.add_class("ml-lab")
+        self.link.watch(part for part in self._all_parts() if part is not self.link)
 
     def values(self) -> dict[str, Any]:
-        return {name: c.value for name, c in self.controls.items() if not isinstance(c, w.Button)}
+        with self.lock:
+            controls = self.controls.items()
+            return {name: c.value for name, c in controls if not isinstance(c, w.Button)}
 
     def move(self, values: Mapping[str, Any]) -> None:
         """Set controls, and the "dataset", without passing for the reader."""
-        self._is_moving = True
-        try:
+        with self._moving():
             for name, value in values.items():
                 if name != "dataset":
                     self.controls[name].value = value
                     continue
-                self.source = os.fspath(value)
-                self.picker.options = list(dict.fromkeys([*self.datasets, self.source]))
-                self.picker.value, self.path.value = self.source, ""
+                self.source = value
+                self.picker.options = list(dict.fromkeys([*self.sources, value]))
+                self.picker.value = value
+
+    def choose(self, source: str) -> None:
+        """Name the data. A path is read again even if it is the present one."""
+        with self.lock:
+            self.readings += source not in BUNDLED
+            self.move({"dataset": source})
+
+    @contextmanager
+    def _moving(self) -> Iterator[None]:
+        before, self._this_thread.is_moving = self._is_moving(), True
+        try:
+            with self.lock:
+                yield
         finally:
-            self._is_moving = False
+            self._this_thread.is_moving = before
+
+    def _is_moving(self) -> bool:
+        return getattr(self._this_thread, "is_moving", False)
 
     def on_move(self, callback: Callable[[], None]) -> None:
-        """Call back whenever the reader moves a control or names other data."""
+        """Call back whenever the reader moves a control or names data."""
 
         def on_control(_: Any) -> None:
-            if not self._is_moving:
+            if not self._is_moving():
                 callback()
 
-        def on_source(change: Any) -> None:
-            # A file manager's "copy as path" adds quotes.
-            if not self._is_moving and (source := change.new.strip().strip('"')):
-                self.move({"dataset": source})
+        def on_source(source: str) -> None:
+            if source and not self._is_moving():
+                self.choose(source)
                 callback()
+
+        def on_path(*_: Any) -> None:
+            # A file manager's "copy as path" adds quotes.
+            on_source(re.sub(r"""^(["'])(.*)\1$""", r"\2", self.path.value.strip()))
 
         for name in self.values():
             self.controls[name].observe(on_control, "value")
-        self.picker.observe(on_source, "value")
-        self.path.observe(on_source, "value")
+        self.picker.observe(lambda change: on_source(change.new), "value")
+        self.path.observe(on_path, "value")
+        self.path.on_msg(on_path)  # Enter, on a path that failed before and has not been edited
 
-    def describe_data(self, description: str) -> None:
-        """How the data was read: on two lines at most, which a click opens in full."""
+    def show_data(self, source: str, description: str, *limits: str) -> None:
+        """Keep a source that loaded in the list, and say what was left out and how it was read."""
+        with self._moving():
+            self.sources.append(source)
+            self.path.value = ""
         text = escape(description.encode(errors="replace").decode())
-        # The list of classes is the longest line, and must not push the omissions out of sight.
-        lines = sorted(text.split("\n  "), key=lambda line: line.startswith("Classes"))
-        summary = f"<summary><span>{' · '.join(lines)}</span></summary>"
-        self.about.value = f"<details>{summary}<pre>{text}</pre></details>"
+        first, *details = text.split("\n  ")
+        omitted = [f"<b>{line}</b>" for line in details if line.startswith("Left out")]
+        brief = " · ".join([first, *map(escape, limits), *omitted[:2]])
+        self.about.value = f"<details><summary>{brief}</summary><pre>{text}</pre></details>"
 
     def list_code(self, code: str) -> None:
         self.code.value = code and f"<pre>{escape(code)}</pre>"
@@ -128,6 +169,9 @@ class View(w.Box):
     def show_playing(self, playing: bool) -> None:
         self.play.description, self.play.icon = ("Pause", "pause") if playing else ("Play", "play")
 
+    def allow_steps(self, allowed: bool) -> None:
+        self.play.disabled = self.step.disabled = not allowed
+
     def show_error(self, error: Exception | None) -> None:
         if error is None:
             self.error.value = ""
@@ -140,10 +184,13 @@ class View(w.Box):
         )
 
     def close_all_parts(self) -> None:
-        for part in [*_parts(self), *self._hidden]:
-            for widget in (part.layout, getattr(part, "style", None), part):
-                if widget is not None:
-                    widget.close()
+        for part in self._all_parts():
+            part.close()
+
+    def _all_parts(self) -> list[w.Widget]:
+        parts = [*_parts(self), *self._hidden]
+        looks = [getattr(part, name, None) for part in parts for name in ("layout", "style")]
+        return list(dict.fromkeys(part for part in [*looks, *parts] if part is not None))
 
 
 def _parts(widget: w.Widget) -> Iterator[w.Widget]:

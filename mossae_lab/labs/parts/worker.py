@@ -7,16 +7,23 @@ from collections.abc import Callable
 from mossae_lab.parallel import one_blas_thread
 
 Job = Callable[[], None]
+THREAD_NAME = "mossae-lab"
 
 
 class Worker:
     """Runs jobs in order, and ``idle_job`` between them for as long as it returns true.
 
-    The thread ends when there is nothing to do, so an idle lab costs nothing.
+    The thread ends when there is nothing to do, so an idle lab costs nothing. ``announce`` is told
+    whether there is more to do, at the start and after each job.
     """
 
-    def __init__(self, idle_job: Callable[[], bool], on_error: Callable[[Exception], None]):
-        self._idle_job, self._on_error = idle_job, on_error
+    def __init__(
+        self,
+        idle_job: Callable[[], bool],
+        on_error: Callable[[Exception], None],
+        announce: Callable[[bool], None],
+    ):
+        self._idle_job, self._on_error, self._announce = idle_job, on_error, announce
         self._jobs: deque[tuple[str, Job]] = deque()
         self._changed = threading.Condition()
         self._busy = self._running = False
@@ -28,7 +35,8 @@ class Worker:
             self._jobs.append((replaces, job))
             if not self._running:
                 self._running = True
-                threading.Thread(target=self._run, name="mossae-lab", daemon=True).start()
+                self._announce(True)
+                threading.Thread(target=self._run, name=THREAD_NAME, daemon=True).start()
             self._changed.notify_all()
 
     def has(self, *replaces: str) -> bool:
@@ -66,6 +74,7 @@ class Worker:
             with self._changed:
                 self._busy = False
                 self._running = more or bool(self._jobs)
+                self._announce(self._running)
                 self._changed.notify_all()
                 if not self._running:
                     return
