@@ -1,7 +1,8 @@
 """Each "Build it", solved from the lesson's text alone, reaches the package's result.
 
 A lesson joins by tagging the cells that build and train with "build", and the cell that calls
-``own.compare`` with "build-check". They may use only what the lesson's first two code cells define.
+``own.compare`` with "build-check". They may use what the first two code cells define, and any
+cell tagged "build-data".
 """
 
 import ast
@@ -58,7 +59,7 @@ def test_second_answers_reach_the_packages_result(lesson):
 
     for name in re.findall(r"exercises\.(\w+)\.check\(", "\n".join(code_cells(lesson))):
         names[name] = counted(name)
-    for cell in code_cells(lesson, "build", "build-check"):
+    for cell in code_cells(lesson, "build-data", "build", "build-check"):
         exec(cell, names)
     own = names["own"]
     assert all(verdict.passed and calls[name] for name, verdict in own.verdicts.items())
