@@ -29,24 +29,27 @@ def gram_races():
         )
 
 
-def kernel_races(train, test, at_goal):
+def kernel_races(train, test, goals=(None, None)):
     X, y, T = train.X, train.y, np.eye(10, dtype=np.float32)[train.y]
     gamma = 1 / float(X.var(axis=0).sum())
     peers = {
         "`KernelRidge`": (
             lambda: KernelRidge(0.1, kernel="rbf", gamma=gamma).fit(X, T).predict(test.X).argmax(1),
-            2,
+            goals[0],
         ),
-        "`SVC`": (lambda: SVC(C=10, gamma=gamma, cache_size=1000).fit(X, y).predict(test.X), 3),
+        "`SVC`": (
+            lambda: SVC(C=10, gamma=gamma, cache_size=1000).fit(X, y).predict(test.X),
+            goals[1],
+        ),
     }
     for peer, (run, goal) in peers.items():
         yield race(
-            f"Kernel ELM, fit on {len(X):,} images and predict {len(test):,}",
+            f"Kernel ELM, fit on {len(X):,} × {X.shape[1]} and predict {len(test):,}",
             lambda: ml.KernelELM(C=10, gamma=gamma).fit(X, y).predict(test.X),
             peer,
             run,
             check=partial(as_accurate, test.y),
-            goal=goal if at_goal else None,
+            goal=goal,
         )
 
 
@@ -96,8 +99,10 @@ def searches(train, test):
 
 def rows(options):
     train, test = ml.load_dataset("fashion-10k").split()
-    yield from kernel_races(train.sample(1000), test, at_goal=False)
-    yield from kernel_races(train, test, at_goal=True)
+    small = (part.sample(300).resized((5, 8)) for part in (train, test))
+    yield from kernel_races(*small, (1, 1))
+    yield from kernel_races(train.sample(1000), test)
+    yield from kernel_races(train, test, (2, 3))
     yield search_race(train.sample(500), test, None)
     yield search_race(train.sample(3000), test, 8)
     yield elm_race(train.sample(1000), test, 200, np.float64)
