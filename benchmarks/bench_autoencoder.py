@@ -15,18 +15,19 @@ from mossae_lab.maths.losses import cross_entropy, objective
 from mossae_lab.maths.network import Network
 from mossae_lab.maths.optimisers import rate_factor
 
-RHO, BETA, LAMBDA, BATCH = 0.1, 3.0, 3e-3, 256
+RHO, BATCH = 0.1, 256
+STRONG, WEAK = (3.0, 3e-3), (1.0, 1e-4)  # β and λ
 SHARED = Path(__file__).parents[2] / "shared" / "data"
-RATES = (0.001, 0.003, 0.01, 0.03)
+RATES = (0.003, 0.01, 0.02, 0.05)
 
 
-def pytorch(X, k, epochs, rate, helped=False):
+def pytorch(X, k, penalties, epochs, rate, helped=False):
     """``helped`` lends it our starting biases and a falling learning rate."""
     torch.manual_seed(0)
-    X = torch.from_numpy(X)
+    X, (beta, lam) = torch.from_numpy(X), penalties
     encoder, decoder = (nn.Linear(*s, dtype=X.dtype) for s in [(X.shape[1], k), (k, X.shape[1])])
     groups = [
-        {"params": [encoder.weight, decoder.weight], "weight_decay": LAMBDA},
+        {"params": [encoder.weight, decoder.weight], "weight_decay": lam},
         {"params": [encoder.bias, decoder.bias]},
     ]
     adam = torch.optim.Adam(groups, lr=rate, fused=True)
@@ -44,7 +45,7 @@ def pytorch(X, k, epochs, rate, helped=False):
             mean = h.mean(0).clamp(1e-6, 1 - 1e-6)
             kl = RHO * torch.log(RHO / mean) + (1 - RHO) * torch.log((1 - RHO) / (1 - mean))
             adam.zero_grad()
-            (error / (2 * len(x)) + BETA * kl.sum()).backward()
+            (error / (2 * len(x)) + beta * kl.sum()).backward()
             adam.step()
             if helped:
                 fall.step()
@@ -52,42 +53,49 @@ def pytorch(X, k, epochs, rate, helped=False):
     return W, [layer.bias.detach().numpy() for layer in (encoder, decoder)]
 
 
-def ours(X, k, epochs, rate=None):
-    model = ml.SparseAutoencoder(k, RHO, BETA, LAMBDA, epochs, BATCH, rate, random_state=0).fit(X)
+def ours(X, k, penalties, epochs, rate=None):
+    model = ml.SparseAutoencoder(k, RHO, *penalties, epochs, BATCH, rate, random_state=0).fit(X)
     return model.coefs_, model.intercepts_
 
 
-def J(X, weights):
+def J(X, penalties, weights):
+    beta, lam = penalties
     net = Network.of(*weights, ["sigmoid"] * 2)
-    return objective(net, X[:10_000], X[:10_000], rho=RHO, beta=BETA, lam=LAMBDA)[0].total
+    return objective(net, X[:10_000], X[:10_000], rho=RHO, beta=beta, lam=lam)[0].total
 
 
-def autoencoder_race(work, X, k, our_run, their_run, goal):
+def autoencoder_race(work, X, k, penalties, our_run, their_run, goal):
     def check(*results):
-        mine, theirs = (J(X, weights) for weights in results)
+        mine, theirs = (J(X, penalties, weights) for weights in results)
         assert mine <= theirs, (mine, theirs)
         return f"J {mine:.2f} against {theirs:.2f}"
 
     return race(
         f"Sparse autoencoder {X.shape[1]}-{k}, {len(X):,} rows, {X.dtype}: {work}",
-        lambda: ours(X, k, *our_run),
+        lambda: ours(X, k, penalties, *our_run),
         "PyTorch, fused Adam",
-        lambda: pytorch(X, k, *their_run),
+        lambda: pytorch(X, k, penalties, *their_run),
         check=check,
         goal=goal,
         repeats=5,
     )
 
 
-def race_to_the_objective(X, helped):
-    """The peer gets the best of four rates. We win by centring, a better algorithm."""
-    reached = {rate: J(X, pytorch(X, 196, 20, rate, helped)) for rate in RATES}
-    best = min(reached, key=reached.get)
-    plans = ((epochs, rate) for epochs in range(1, 41) for rate in RATES[2:])
-    plan = next(plan for plan in plans if J(X, ours(X, 196, *plan)) <= reached[best])
-    work = f"to the peer's 20-epoch objective, which we reach in {plan[0]}"
-    work += ", when it is lent our starting biases and annealing" * helped
-    return autoencoder_race(work, X, 196, plan, (20, best, helped), None if helped else 10)
+def race_to_the_objective(X, penalties, helped):
+    """Each side gets the best of the same rates. We win by centring, a better algorithm."""
+
+    def reached(train, *plan):
+        return J(X, penalties, train(X, 196, penalties, *plan))
+
+    target, best = min((reached(pytorch, 20, rate, helped), rate) for rate in RATES)
+    plans = ((epochs, rate) for epochs in range(1, 41) for rate in RATES[1:])
+    plan = next(plan for plan in plans if reached(ours, *plan) <= target)
+    work = "β {:g}, λ {:g}, ".format(*penalties)
+    work += f"to the peer's 20-epoch objective, which we reach in {plan[0]}"
+    if helped:
+        work += ", when it is lent our starting biases and annealing"
+    goal = None if helped else 10
+    return autoencoder_race(work, X, 196, penalties, plan, (20, best, helped), goal)
 
 
 def softmax_race(name, X, y, lam=1e-3):
@@ -116,11 +124,12 @@ def rows(options):
     digits = ml.load_dataset("digits")
     X = mnist.X
     best = 0.01
-    yield autoencoder_race("5 epochs", X, 196, (5,), (5, best), 2)
+    yield autoencoder_race("5 epochs", X, 196, STRONG, (5,), (5, best), 2)
     with threads(1):
-        yield autoencoder_race("5 epochs on one thread", X, 196, (5,), (5, best), 2)
-    yield race_to_the_objective(X, helped=False)
-    yield race_to_the_objective(X, helped=True)
+        yield autoencoder_race("5 epochs on one thread", X, 196, STRONG, (5,), (5, best), 2)
+    yield race_to_the_objective(X, STRONG, helped=False)
+    yield race_to_the_objective(X, WEAK, helped=False)
+    yield race_to_the_objective(X, STRONG, helped=True)
     for name, data in {"digits": digits, "MNIST": mnist, "Fashion": fashion}.items():
         yield softmax_race(name, data.X, data.y)
 

@@ -56,10 +56,11 @@ def torch_codes(model, X, activations, input_range):
     return torch_layers(x, model.coefs_[:depth], model.intercepts_[:depth], activations)
 
 
-def _torch_batches(problem, recipe, batches, total, default):
-    net, plan = problem.net, recipe()
-    (rho, beta, lam), X = plan.penalties, torch.from_numpy(problem.X)
-    targets, mean = torch.from_numpy(problem.target), torch.from_numpy(problem.means[0])
+def _torch_batches(net, task, stage, batches, total):
+    plan, X, mean = stage(), torch.from_numpy(task.X), torch.from_numpy(task.mean)
+    rho, lam = plan.sparsity_target, plan.weight_decay
+    beta = plan.sparsity_weight if plan.penalty else 0
+    default = plan.rate_scale * training.default_rate(task.X, plan.solver)
     W, b = ([torch.from_numpy(a).requires_grad_() for a in part] for part in (net.W, net.b))
     groups = [{"params": W, "weight_decay": lam}, {"params": b}]
     optimiser = torch.optim.Adam(groups, betas=(0.9, 0.99), fused=True)
@@ -68,11 +69,11 @@ def _torch_batches(problem, recipe, batches, total, default):
     epochs = (torch.randperm(len(X)).tensor_split(batches) for _ in range(total))
     for t, rows in enumerate((rows for epoch in epochs for rows in epoch), 1):
         x = X.index_select(0, rows)
-        target = x if problem.target is problem.X else targets[rows]
+        target = x if task.target is None else torch.from_numpy(task.target)[rows]
         if plan.noise:
             x = F.dropout(x - mean, plan.noise).add_(mean)
         layers = torch_layers(x, W, b, net.activations)
-        if problem.misfit is squared_error:
+        if task.misfit is squared_error:
             loss = F.mse_loss(layers[-1], target, reduction="sum") / (2 * len(x))
         else:
             loss = F.cross_entropy(layers[-1], target)
@@ -90,7 +91,7 @@ def _torch_batches(problem, recipe, batches, total, default):
 def fit_by_torch(model, *data):
     """The same stages, first weights and steps, with PyTorch's autograd and fused optimisers."""
     torch.manual_seed(0)
-    with mock.patch.object(training._Problem, "mini_batches", _torch_batches):
+    with mock.patch.object(training, "mini_batches", _torch_batches):
         return model.fit(*data)
 
 

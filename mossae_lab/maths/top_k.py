@@ -22,12 +22,15 @@ def top_k(z: np.ndarray, k: int) -> csr_array:
 def top_k_objective(net: Network, x: np.ndarray, k: int) -> Evaluation:
     """J = (1/2n) Σ ‖x̂ − x‖², with h = top_k(x W + b) and x̂ = h D + c. Only x W is dense."""
     (W, D), (b, c) = net.W, net.b
-    h = top_k(x @ W + b, k)
+    z = x @ W
+    z += b
+    h = top_k(z, k)
     x_hat = h @ D + c
     J, error = squared_error(x_hat, x)
 
     dJ_dh = np.vecdot(D[h.indices.reshape(-1, k)], error[:, None])  # of the kept units alone
     delta = csr_array((dJ_dh.ravel() * (h.data > 0), h.indices, h.indptr), h.shape)
-    dJ_dW, dJ_dD = x.T @ delta, h.T @ error
-    gradient = Network.of([dJ_dW, dJ_dD], [delta.sum(axis=0), error.sum(axis=0)], net.activations)
+    gradient = net.like(np.empty_like(net.theta))
+    gradient.W[0][:], gradient.b[0][:] = x.T @ delta, delta.sum(axis=0)
+    gradient.W[1][:], gradient.b[1][:] = h.T @ error, error.sum(axis=0)
     return Loss(J, 0.0, 0.0), gradient, [x, h, x_hat]

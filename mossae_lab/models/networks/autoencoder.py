@@ -16,6 +16,7 @@ from mossae_lab.maths.noise import BlockNoise
 from mossae_lab.models.networks.input_range import Range, from_unit, settle_range, to_unit
 from mossae_lab.models.networks.stages import Stage, checked, layer_stages
 from mossae_lab.models.networks.tasks import Task
+from mossae_lab.models.networks.threads import reproducible
 from mossae_lab.models.networks.training import Step, StepwiseEstimator, descend
 from mossae_lab.models.networks.user_functions import Penalty
 from mossae_lab.parameters import PREFER_FLOAT32, require, require_count, seeded
@@ -231,6 +232,7 @@ class Autoencoder(EncoderDecoder):
         (stage,) = layer_stages(self, shared, [self.n_hidden], default_weight=1.0)
         return [stage._replace(name=shared.name)]
 
+    @reproducible
     def fit_steps(self, X: ArrayLike, y: ArrayLike | None = None) -> Iterator[Step]:
         rows, rng = self._start(X), seeded(self.random_state)
         stage = self._stage(0, len(rows))

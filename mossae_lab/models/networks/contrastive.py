@@ -22,6 +22,7 @@ from mossae_lab.models.images.image_input import as_dataset
 from mossae_lab.models.networks.autoencoder import random_network
 from mossae_lab.models.networks.stages import PerLayer, Stage, checked_activations, require_below
 from mossae_lab.models.networks.tasks import Objective, Task
+from mossae_lab.models.networks.threads import reproducible
 from mossae_lab.models.networks.training import Step, StepwiseEstimator, descend
 from mossae_lab.parameters import require, require_count, require_layer_sizes, seeded
 
@@ -119,12 +120,13 @@ class ContrastiveEncoder(TransformerMixin, StepwiseEstimator):
             default_epochs=math.ceil(DEFAULT_STEPS / math.ceil(n_rows / self.batch_size)),
             batch_size=self.batch_size,
             learning_rate=self.learning_rate,
-            rate_scale=0.25,
+            rate_scale=0.5,
             anneal=self.anneal,
             weight_decay=self.weight_decay,
         )
         return [stage]
 
+    @reproducible
     def fit_steps(self, X: ArrayLike, y: ArrayLike | None = None) -> Iterator[Step]:
         require_layer_sizes(self.layer_sizes)
         require_count("side", self.side, least=2)
@@ -184,6 +186,8 @@ class ContrastiveEncoder(TransformerMixin, StepwiseEstimator):
 
 
 class _MatchViews(Task):
+    joint = "misfit"
+
     def __init__(self, X: np.ndarray, rng: np.random.Generator, model: ContrastiveEncoder):
         super().__init__(X, rng)
         self.model = model
@@ -194,6 +198,7 @@ class _MatchViews(Task):
         twice = self.X[rows].repeat(2, axis=0).reshape(-1, *model.image_shape_)
         views = augment(twice, model.augmentations(), self.rng).reshape(len(twice), -1)
         partner = np.arange(len(views)).reshape(-1, 2)[:, ::-1].ravel()  # 1, 0, 3, 2, …
-        misfit = partial(info_nce, temperature=float(model.temperature))
-        lam = float(stage.weight_decay)
-        return partial(objective, x=views, target=partner, misfit=misfit, lam=lam)
+        tau, lam = float(model.temperature), float(stage.weight_decay)
+        return partial(
+            objective, x=views, target=views, misfit=lambda h, _: info_nce(h, partner, tau), lam=lam
+        )

@@ -20,6 +20,7 @@ from mossae_lab.models.networks.input_range import Range, contrast_range, to_uni
 from mossae_lab.models.networks.softmax import SoftmaxOutput
 from mossae_lab.models.networks.stages import Stage, layer_stages
 from mossae_lab.models.networks.tasks import Task
+from mossae_lab.models.networks.threads import reproducible
 from mossae_lab.models.networks.training import Step, default_rate, descend
 from mossae_lab.models.networks.user_functions import Penalty
 from mossae_lab.parameters import PREFER_FLOAT32, require_count, require_flag, seeded
@@ -113,6 +114,7 @@ class SAESR(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SoftmaxOutput):
         joint = autoencoder._replace(name="Both together", sparsity_weight=0.0)
         return [autoencoder, head, joint]
 
+    @reproducible
     def fit_steps(self, X: ArrayLike, y: ArrayLike | None = None) -> Iterator[Step]:
         require_count("cv", self.cv, least=2)
         require_flag("joint", self.joint)
@@ -168,6 +170,7 @@ class SAESR(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SoftmaxOutput):
         W, b, c = self.autoencoder_.coefs_[0], self.autoencoder_.intercepts_[0], len(self.classes_)
         return Network.of([W, np.zeros((len(b), c))], [b, np.zeros(c)], self._activations())
 
+    @reproducible
     def _supervised_steps(
         self, net: Network, X: np.ndarray, y: np.ndarray, rng: np.random.Generator, curve: list
     ) -> Iterator[Step]:

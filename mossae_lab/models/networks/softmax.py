@@ -15,6 +15,7 @@ from mossae_lab.maths.network import Network
 from mossae_lab.models.labels import LabelledScoreMixin, encode_labels
 from mossae_lab.models.networks.stages import Stage, checked
 from mossae_lab.models.networks.tasks import Task
+from mossae_lab.models.networks.threads import reproducible
 from mossae_lab.models.networks.training import Step, StepwiseEstimator, descend
 from mossae_lab.parameters import PREFER_FLOAT32, seeded
 
@@ -101,6 +102,7 @@ class SoftmaxRegression(SoftmaxOutput):
         )
         return [stage]
 
+    @reproducible
     def fit_steps(self, X: ArrayLike, y: ArrayLike | None = None) -> Iterator[Step]:
         rows = validate_data(self, X, dtype=PREFER_FLOAT32, order="C")
         self.classes_, codes = encode_labels(rows, y)

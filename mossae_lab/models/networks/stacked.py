@@ -14,6 +14,7 @@ from mossae_lab.models.networks.autoencoder import EncoderDecoder, untrained_aut
 from mossae_lab.models.networks.input_range import Range
 from mossae_lab.models.networks.stages import PerLayer, Stage, checked, layer_stages
 from mossae_lab.models.networks.tasks import Task
+from mossae_lab.models.networks.threads import reproducible
 from mossae_lab.models.networks.training import Step, descend
 from mossae_lab.models.networks.user_functions import Penalty
 from mossae_lab.parameters import require_count, require_layer_sizes, seeded
@@ -119,6 +120,7 @@ class StackedSparseAutoencoder(EncoderDecoder):
         )
         return [*layers, fine_tuning]
 
+    @reproducible
     def fit_steps(self, X: ArrayLike, y: ArrayLike | None = None) -> Iterator[Step]:
         require_layer_sizes(self.layer_sizes)
         if self.finetune_epochs is not None:

@@ -21,6 +21,7 @@ from mossae_lab.models.networks.softmax import SoftmaxOutput, SoftmaxRegression
 from mossae_lab.models.networks.stacked import StackedSparseAutoencoder, pretrain
 from mossae_lab.models.networks.stages import PerLayer, Stage, checked, layer_stages
 from mossae_lab.models.networks.tasks import Task
+from mossae_lab.models.networks.threads import reproducible
 from mossae_lab.models.networks.training import Step, descend
 from mossae_lab.models.networks.user_functions import Penalty
 from mossae_lab.parameters import (
@@ -125,6 +126,7 @@ class StackedAutoencoderClassifier(SoftmaxOutput):
         )
         return [first, *deeper, head, fine_tuning]
 
+    @reproducible
     def fit_steps(
         self,
         X: ArrayLike,

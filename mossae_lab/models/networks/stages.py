@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from numbers import Real
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from mossae_lab.models.networks.user_functions import Penalty, check_activation,
 from mossae_lab.parameters import require, require_count, require_flag
 
 T = TypeVar("T")
-PerLayer = T | Sequence[T]
+PerLayer: TypeAlias = T | Sequence[T]
 SOLVERS = ("adam", "sgd", "lbfgs")
 PER_LAYER = ("activation", "penalty", "sparsity_target", "sparsity_weight", "weight_decay", "noise")
 L1_SHARE = 0.03  # L1's default β, as a share of the KL penalty's

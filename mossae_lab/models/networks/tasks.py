@@ -1,7 +1,6 @@
 """What a network is to learn: how a batch is prepared, and the objective on it."""
 
 import math
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -20,7 +19,7 @@ from mossae_lab.models.networks.stages import Stage
 from mossae_lab.models.networks.user_functions import Penalty
 from mossae_lab.parameters import require
 
-Objective = Callable[[Network], Evaluation]
+Objective = partial[Evaluation]  # it lacks only the network, and has the input as ``x``
 
 
 class Task:
@@ -28,6 +27,8 @@ class Task:
 
     A model with another loss overrides ``batch``.
     """
+
+    joint = "penalty"  # the objective's argument, if it has it, that must see a whole batch at once
 
     def __init__(
         self,
@@ -59,8 +60,8 @@ class Task:
         sample = self.X[:: max(1, len(self.X) // 200)]
         return [self.mean, *(a.mean(axis=0) for a in forward(net, sample)[1:-1])]
 
-    def after_step(self, net: Network, a: list) -> None:
-        """Restore whatever must hold of the weights. ``a`` is the batch's activations."""
+    def after_step(self, net: Network, a: list, done: float) -> None:
+        """Restore whatever must hold of the weights. ``done`` is the share of the steps taken."""
 
     def _with_noise(self, x: np.ndarray, noise: float | BlockNoise) -> np.ndarray:
         if not isinstance(noise, BlockNoise):

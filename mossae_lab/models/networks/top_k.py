@@ -17,6 +17,7 @@ from mossae_lab.models.networks.autoencoder import EncoderDecoder
 from mossae_lab.models.networks.input_range import Range, from_unit, spread_of, to_unit
 from mossae_lab.models.networks.stages import Stage
 from mossae_lab.models.networks.tasks import Objective, Task
+from mossae_lab.models.networks.threads import reproducible
 from mossae_lab.models.networks.training import Step, descend
 from mossae_lab.parameters import PREFER_FLOAT32, require, require_count, seeded
 
@@ -53,7 +54,7 @@ class TopKAutoencoder(EncoderDecoder):
     >>> import mossae_lab as ml
     >>> X = ml.load_dataset("digits").X
     >>> model = ml.TopKAutoencoder(128, 4, random_state=0).fit(X)
-    >>> int((model.transform(X) > 0).sum(axis=1).max()), model.explained_variance(X) > 0.75
+    >>> int((model.transform(X) > 0).sum(axis=1).max()), model.explained_variance(X) > 0.8
     (4, True)
     """
 
@@ -89,6 +90,7 @@ class TopKAutoencoder(EncoderDecoder):
         )
         return [stage]
 
+    @reproducible
     def fit_steps(self, X: ArrayLike, y: ArrayLike | None = None) -> Iterator[Step]:
         require_count("n_hidden", self.n_hidden)
         rows, rng = self._start(X), seeded(self.random_state)
@@ -150,15 +152,17 @@ class _KeepTop(Task):
     def input_means(self, net: Network) -> list[np.ndarray]:
         return [self.mean]
 
-    def after_step(self, net: Network, a: list) -> None:
+    def after_step(self, net: Network, a: list, done: float) -> None:
         (W, D), (x, h, x_hat) = net.W, a
         self.missed += h.nnz / len(D)
         self.missed[h.indices[h.data > 0]] = 0
         dead = np.flatnonzero(self.missed > PATIENCE)[: len(x)]
-        if len(dead):  # such a feature gets no gradient, so it is aimed at some row's error
+        # A dead feature gets no gradient, so it is aimed at some row's error, while there is time
+        # left to train it. At full strength it would push trained features out.
+        if len(dead) and done < 0.8:
             directions = unit_length((x - x_hat)[: len(dead)] + 1e-5)[0]  # even where there is none
             usual_length = np.linalg.norm(W[:, h.indices[:50]], axis=0).mean()
-            D[dead], W[:, dead] = directions, usual_length * directions.T
+            D[dead], W[:, dead] = directions, usual_length / 2 * directions.T
             net.b[0][dead], self.missed[dead] = -self.mean @ W[:, dead], 0
         D *= np.vecdot(D, D)[:, None] ** -0.5
         net.b[1][:] = self.mean  # if it drifts, features are spent on making up for it

@@ -12,9 +12,12 @@ from sklearn.base import BaseEstimator
 from mossae_lab.maths.conditioning import centre_gradient, uncentre_step
 from mossae_lab.maths.losses import Loss
 from mossae_lab.maths.network import Network
-from mossae_lab.maths.optimisers import adam_step, lbfgs, rate_factor, sgd_step
+from mossae_lab.maths.optimisers import lbfgs, rate_factor
+from mossae_lab.models.networks.optimiser import Optimiser, SharedOptimiser
 from mossae_lab.models.networks.stages import Stage, checked
 from mossae_lab.models.networks.tasks import Task
+from mossae_lab.models.networks.threads import in_halves, is_worth_cutting, second_thread
+from mossae_lab.parallel import one_blas_thread
 from mossae_lab.progress import progress
 
 MIN_STEPS = 400  # with epochs=None, a small set gets more epochs until it has had this many steps
@@ -79,7 +82,10 @@ def mini_batches(
     """Steps of Adam or SGD, with ``batches`` of them to an epoch. Yields each batch's loss."""
     now, means = stage(), task.input_means(net)
     default = now.rate_scale * default_rate(task.X, now.solver)
-    m, v = np.zeros_like(net.theta), np.zeros_like(net.theta)
+    worker = second_thread() if is_worth_cutting(net, len(task.X) // batches) else None
+    optimiser = (
+        SharedOptimiser(net, means, worker) if worker and net.W[1:] else Optimiser(net, means)
+    )
     epochs = (np.array_split(task.rng.permutation(len(task.X)), batches) for _ in range(total))
     for t, rows in enumerate(chain.from_iterable(epochs), 1):
         if (latest := stage()) != now:
@@ -87,7 +93,7 @@ def mini_batches(
         rate = float(now.learning_rate or default)
         eta = rate * rate_factor(t, total, now.anneal)
         with np.errstate(all="ignore"):  # divergence is reported below
-            loss, gradient, a = task.batch(rows, now)(net)
+            loss, gradient, a = in_halves(task.batch(rows, now), net, task.joint, worker)
             if t == 1:
                 first = recent = max(loss.total, 1.0)
             recent += 0.2 * (loss.total - recent)
@@ -97,16 +103,9 @@ def mini_batches(
                     f"{loss.total:.3g} by step {t}. Try a rate ten times smaller."
                 )
             for mean, activation in zip(means[1:], a[1:], strict=False):
-                mean += 0.2 * (activation.mean(axis=0) - mean)
-            centre_gradient(gradient, means)
-            g = gradient.theta
-            step = sgd_step(g, m, eta) if now.solver == "sgd" else adam_step(g, m, v, t, eta)
-            uncentre_step(net.like(step), means)
-            net.theta -= step
-            task.after_step(net, a)
-        if t % 100 == 0:  # unused weights decay into denormal numbers, which are very slow
-            for vector, tiny in ((net.theta, 1e-12), (m, 1e-15), (v, 1e-30)):
-                vector *= np.abs(vector) > tiny
+                mean += 0.2 * (activation.sum(axis=0) / len(activation) - mean)
+            optimiser.step(gradient, now.solver, t, eta)
+            task.after_step(net, a, t / total)
         yield loss
 
 
@@ -114,7 +113,7 @@ def full_batch(
     net: Network, task: Task, stage: Callable[[], Stage], curvature: np.ndarray | None
 ) -> Iterator[Loss]:
     """Iterations of L-BFGS on all the rows. Yields the loss at each."""
-    means = task.input_means(net)
+    means, worker = task.input_means(net), second_thread()
 
     def precondition(g: np.ndarray) -> np.ndarray:
         step = net.like(g.copy())
@@ -126,7 +125,7 @@ def full_batch(
         return step.theta
 
     def evaluate() -> tuple[float, np.ndarray, Loss]:
-        loss, gradient, _ = objective(net)
+        loss, gradient, _ = in_halves(objective, net, task.joint, worker)
         return loss.total, gradient.theta, loss
 
     while True:  # changed settings are a new objective, so the search starts afresh
@@ -154,9 +153,10 @@ class StepwiseEstimator(BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike | None = None, **more: Any) -> Self:
         """Run ``fit_steps`` to the end, with a progress bar if that takes a while."""
         stages = groupby(self.fit_steps(X, y, **more), lambda step: (step.stage, step.total))
-        for (stage, total), steps in stages:
-            for _ in progress(steps, stage, total):
-                pass
+        with one_blas_thread():  # each step does this too, at less cost if it is done already
+            for (stage, total), steps in stages:
+                for _ in progress(steps, stage, total):
+                    pass
         return self
 
     def _stage(self, index: int, n_rows: int) -> Callable[[], Stage]:

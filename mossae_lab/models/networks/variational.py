@@ -22,6 +22,7 @@ from mossae_lab.models.networks.autoencoder import EncoderDecoder, random_networ
 from mossae_lab.models.networks.input_range import Range, to_unit
 from mossae_lab.models.networks.stages import PerLayer, Stage, checked_activations, require_below
 from mossae_lab.models.networks.tasks import Objective, Task
+from mossae_lab.models.networks.threads import reproducible
 from mossae_lab.models.networks.training import Step, descend
 from mossae_lab.parameters import PREFER_FLOAT32, require_count, require_layer_sizes, seeded
 
@@ -100,6 +101,7 @@ class VariationalAutoencoder(EncoderDecoder):
         )
         return [stage]
 
+    @reproducible
     def fit_steps(self, X: ArrayLike, y: ArrayLike | None = None) -> Iterator[Step]:
         require_count("n_hidden", self.n_hidden)
         require_layer_sizes(self.layer_sizes)

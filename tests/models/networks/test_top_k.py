@@ -36,6 +36,12 @@ def test_it_is_the_documented_formula_and_beats_k_principal_components():
     assert model.explained_variance(X) > PCA(3).fit(X).explained_variance_ratio_.sum() + 0.3
 
 
+def test_a_high_rate_leaves_no_untrained_feature_to_spoil_the_end():
+    rows = ml.load_dataset("digits").X
+    model = ml.TopKAutoencoder(128, 4, learning_rate=0.03, random_state=0).fit(rows)
+    assert model.explained_variance(rows) > 0.83
+
+
 def test_units_and_offset_change_nothing():
     rows = X.astype(float)
     a, b = (ml.TopKAutoencoder(16, 2, epochs=5, random_state=0) for _ in range(2))
