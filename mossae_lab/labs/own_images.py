@@ -1,77 +1,92 @@
-"""Lesson 10: label images by clicking, train, look at the mistakes, and save."""
+"""Lesson 10: label images by clicking, train, check, audit and sort."""
 
-import itertools
-import os
+import hashlib
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import ipywidgets as w
 import numpy as np
-from sklearn.metrics.pairwise import euclidean_distances
 
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.label_book import LabelBook
 from mossae_lab.data.loading import BUNDLED
 from mossae_lab.data.naming import composed, natural_key
-from mossae_lab.data.readers.tables import write_table
-from mossae_lab.experiments.labelling import fair_results, random_order, suggest, with_few_labels
-from mossae_lab.labs.controls import choice, slider
-from mossae_lab.labs.frame import Lab
+from mossae_lab.experiments.labelling import with_few_labels
+from mossae_lab.labs.controls import choice, slider, tick
+from mossae_lab.labs.frame import Lab, Source, remembered
+from mossae_lab.labs.parts.name_box import NameBox
 from mossae_lab.labs.parts.panel import Picture, Pictures, Pointer
-from mossae_lab.maths.queries import wilson_interval
 from mossae_lab.models.images.image_classifier import ImageClassifier
-from mossae_lab.models.storage.files import save
 from mossae_lab.plots import images
+from mossae_lab.plots.folder_map import folder_map, map_points
 from mossae_lab.plots.text import note
+from mossae_lab.sorting.clicks import ClickedLabels
+from mossae_lab.sorting.estimate import in_words
+from mossae_lab.sorting.output import REPORT
 
 PAGE = 20
 VIEWS = {
     "useful": "Most useful to label",
     "random": "At random, for a check",
     "alike": "Like the last one clicked",
-    "mistakes": "Mistakes: label → guess",
     "labelled": "Labelled, latest first",
+    "doubtful": "Audit: doubtful labels",
+    "odd": "Audit: odd images",
+    "copies": "Audit: copies",
+}
+CORRECTIONS = {
+    "doubtful": "click to accept the class after →",
+    "odd": "click to leave one out",
+    "copies": "click to leave one out",
 }
 
 
 class LabellingLab(Lab):
     """``features`` is ``ImageClassifier``'s. Bundled sets are for practice, and hide labels."""
 
-    title = "Label, train, check, save"
-    panels = {"page": "", "verdict": "How good is it?", "mistakes": ""}
-    grid = "page verdict / page mistakes"
-    columns, rows = "5fr 3fr", "3fr 2fr"
-    listens = {"page": "click"}
+    title = "Label, train, check, sort"
+    panels = {"page": "", "verdict": "How good is it?", "map": ""}
+    grid = "page verdict / page map"
+    columns, rows = "5fr 3fr", "4fr 5fr"
+    listens = {"page": "click", "map": "click"}
     presets = {
         "No labels yet": {"practice": 0},
         "Spot check": {"show": "random"},
-        "Mistakes with every label": {"practice": "all", "show": "mistakes"},
+        "Audit every label": {"practice": "all", "show": "doubtful"},
     }
     default_dataset = "clipart"
     max_side = None
-    restart_on = ("practice",)
-    keeps = ("new_class", "brush")
+    restart_on = ("practice", "pretrained")
+    keeps = ("new_class", "new_name", "brush", "pretrained")
 
     def __init__(
         self,
-        dataset: str | os.PathLike[str] | None = None,
+        dataset: Source | None = None,
         seed: int = 0,
         n_train: int = 10_000,
         features: Any = "auto",
     ):
-        self.model = ImageClassifier(features, random_state=seed)
+        self.opens_pretrained = features == "dino"
+        self.other_features = "auto" if self.opens_pretrained else features
         super().__init__(dataset, seed, n_train)
 
     def controls(self) -> dict[str, w.Widget]:
-        self.brush = w.Select(options=(), rows=9, tooltip="The class that a click gives")
-        new_class = w.Text(placeholder="New class, then Enter", continuous_update=False)
+        self.brush = w.Select(options=(), rows=5, tooltip="The class that a click gives")
+        new_class, new_name = NameBox("New class"), NameBox("Rename the chosen class")
         new_class.observe(self.add_class, "value")
+        new_name.observe(self.rename_class, "value")
         amounts = {"none": 0, "3 a class": 3, "10 a class": 10, "all": "all"}
         return {
+            "pretrained": tick("Pretrained (88 MB)", self.opens_pretrained),
             "new_class": new_class,
             "brush": self.brush,
-            "show": choice("Show", {text: view for view, text in VIEWS.items()}, "useful"),
+            "new_name": new_name,
+            "show": choice("", {text: view for view, text in VIEWS.items()}, "useful"),
             "turn_page": w.Button(description="Next page", icon="arrow-right"),
             "learn": w.Button(description="Train", icon="bolt", button_style="primary"),
+            "sort": w.Button(description="Sort into folders", icon="folder-open"),
             "save": w.Button(description="Save model and table", icon="save"),
             "practice": slider("labels given", amounts, 3),
         }
@@ -83,77 +98,118 @@ class LabellingLab(Lab):
         self.is_practice = self.dataset in BUNDLED
         self.widgets["practice"].layout.display = "" if self.is_practice else "none"
         if self.pool is None:
-            pool = self.data.sample(self.n_train if self.is_practice else None, self.seed)
-            self.features = self.model.fit_features(pool).transform(pool)
-            self.pool, self.book, self.last = pool, LabelBook(str(self.dataset)), 0
-            self.brush.options = ()
-        self.given = with_few_labels(self.pool, self.labels_given(), self.seed)
+            self.pool = self.data.sample(self.n_train if self.is_practice else None, self.seed)
+            self.book, self.last, self.brush.options = LabelBook(self.book_name()), 0, ()
+        self.model, self.features = self.described(self.values.pretrained)
+        given = with_few_labels(self.pool, self.labels_given(), self.seed)
+        self.clicks = ClickedLabels(given, self.book, self.model, self.features)
         self.learn()
-        self.offer(*self.labelled.class_names)
-        if self.labels_given() != 0:
-            self.offer(*self.pool.class_names)
+
+    @remembered
+    def described(self, pretrained: bool) -> tuple[ImageClassifier, np.ndarray]:
+        model = ImageClassifier(
+            "dino" if pretrained else self.other_features, random_state=self.seed
+        )
+        return model, model.fit_features(self.pool).transform(self.pool)
+
+    @remembered
+    def mapped(self, pretrained: bool) -> tuple[np.ndarray, np.ndarray]:
+        return map_points(self.described(pretrained)[1], self.seed)
+
+    def book_name(self) -> str:
+        """A ``Dataset`` that was handed over has no name or path, so its pixels name it."""
+        if self.dataset not in self.given_datasets:
+            return str(self.dataset)
+        return f"dataset-{hashlib.sha256(self.data.images.tobytes()).hexdigest()[:8]}"
 
     def labels_given(self) -> int | None:
         """For each class; ``None`` is all."""
         return self.values.practice if self.is_practice and self.values.practice != "all" else None
 
-    def offer(self, *classes: str) -> None:
-        chosen = self.brush.value
-        self.brush.options = sorted({*self.brush.options, *classes}, key=natural_key)
-        self.brush.value = chosen
+    # Typing and clicking, in the kernel's thread.
+
+    def offer(self, *classes: str, without: str | None = None) -> None:
+        chosen, classes_now = self.brush.value, {*self.brush.options, *classes} - {without}
+        self.brush.options = sorted(classes_now, key=natural_key)
+        self.brush.value = chosen if chosen in classes_now else None
+
+    def typed_class(self, change: Any) -> str:
+        """The name in a text box, which is emptied. A class that exists keeps its spelling."""
+        name, change.owner.value = " ".join(composed(change.new).split()), ""
+        return {old.casefold(): old for old in self.brush.options}.get(name.casefold(), name)
 
     def add_class(self, change: Any) -> None:
-        if name := " ".join(composed(change.new).split()):
-            name = {old.casefold(): old for old in self.brush.options}.get(name.casefold(), name)
+        if name := self.typed_class(change):
             self.offer(name)
-            self.brush.value, change.owner.value = name, ""
+            self.brush.value = name
+
+    def rename_class(self, change: Any) -> None:
+        if not (new := self.typed_class(change)):
+            return
+        if (old := self.brush.value) is None or new in self.brush.options:
+            problem = "Choose the class to rename" if old is None else f"“{new}” is a class already"
+            self.engine.submit(self.act, None, problem)
+            return
+        self.offer(new, without=old)
+        self.brush.value = new
+        self.engine.submit(self.act, partial(self.rename, old, new), f"Renamed “{old}”")
 
     def on_point(self, panel: str, pointer: Pointer) -> None:
         """A click means the image and the class of this moment, however long it has to queue."""
-        book, pool, rows = self.on_screen
-        if pointer.index is not None and pointer.index < len(rows):
-            row = rows[pointer.index]
-            self.engine.submit(self.label, book, pool, row, self.brush.value)
+        if panel == "map":
+            super().on_point(panel, pointer)
+            return
+        clicks, view, rows, findings = self.on_screen
+        if pointer.index is None or pointer.index >= len(rows):
+            return
+        self.last = row = rows[pointer.index]
+        if view == "doubtful":
+            action = partial(clicks.correct, row, *findings.loc[row, ["label", "suggested"]])
+        elif view in CORRECTIONS:
+            action = partial(clicks.leave_out, row, findings.loc[row, "label"])
+        elif self.brush.value:
+            action = partial(clicks.toggle, row, self.brush.value)
+        else:
+            self.engine.submit(self.act, None, "Choose a class first, or name a new one")
+            return
+        self.engine.submit(self.act, action, "")
 
-    def label(self, book: LabelBook, data: Dataset, row: int, label: str | None) -> None:
-        self.news = "" if label else "Choose a class first, or name a new one"
-        if label:
-            book.toggle(data.names[row], label, data)
-        if book is self.book:
-            self.last, self.labelled = row, book.apply(self.given)
+    # The work, in the lab's thread.
+
+    def act(self, action: Callable[[], None] | None, news: str) -> None:
+        if action:
+            action()
+        self.clicks.read_book()  # a restart may have come between the click and now
+        self.news = news
         self.engine.refresh()
 
+    def rename(self, old: str, new: str) -> None:
+        self.clicks.rename(old, new)
+        self.learn()
+
+    def point(self, panel: str, pointer: Pointer) -> None:
+        """A click on the map shows the images around that place."""
+        rows, points = self.mapped(self.values.pretrained)
+        self.last = rows[np.square(points - (pointer.x, pointer.y)).sum(axis=1).argmin()]
+        self.widgets["show"].value = self.values.show = "alike"
+        self.view_of_queue = ""
+
     def learn(self) -> None:
-        self.labelled = self.learned = self.book.apply(self.given)
-        self.P, self.wrong, self.view_of_queue = None, {}, ""
-        self.news = "Train needs labels of two classes"
-        if len(self.labelled.class_names) > 1:
-            model = self.model.fit_head(self.features, self.labelled)
-            self.P, self.news = model.head_proba(self.features), ""
-            mixed = np.random.default_rng(self.seed).permutation(len(model.loo_rows_))
-            guesses = zip(model.loo_rows_[mixed], model.loo_predictions_[mixed], strict=True)
-            labels = self.labelled.labels
-            self.wrong = {row: guess for row, guess in guesses if guess != labels[row]}
-            self.verdict = self.accuracy_note()
+        self.clicks.train()
+        self.offer(*self.clicks.labelled.class_names)
+        self.view_of_queue, self.findings, self.mapped_guesses = "", None, [None]
+        self.news = "Train needs labels of two classes" if self.clicks.P is None else ""
 
     def save(self) -> None:
-        """Under the first number that is free, so that nothing saved earlier is lost."""
         self.learn()
-        if self.P is None:
-            return
-        folder = self.book.folder
-        n = next(n for n in itertools.count(1) if not any(folder.glob(f"*-{n}.*")))
-        save(self.model, folder / f"model-{n}.mossae")
-        guesses, confidence = self.model.classes_[self.P.argmax(1)], self.P.max(1)
-        columns = (
-            self.learned.names,
-            guesses,
-            confidence.astype(float).round(4),
-            self.learned.labels,
-        )
-        header = ["file", "label", "confidence", "given label"]
-        write_table(folder / f"predictions-{n}.csv", header, zip(*columns, strict=True))
-        self.news = f"Saved model-{n}.mossae and predictions-{n}.csv in mossae-work/{folder.name}"
+        if self.clicks.P is not None:
+            model, table = self.clicks.save()
+            self.news = f"Saved {model.name} and {table.name} in mossae-work/{model.parent.name}"
+
+    def sort(self) -> None:
+        self.learn()
+        report = self.clicks.sort().files[REPORT]
+        self.news = f"Sorted. Open {Path('mossae-work', *report.parts[-3:])}"
 
     def turn_page(self) -> None:
         self.queue: np.ndarray = self.queue[PAGE:]
@@ -161,88 +217,87 @@ class LabellingLab(Lab):
             self.view_of_queue = ""
 
     def rows_for(self, view: str) -> np.ndarray:
-        known = self.labelled.y >= 0
-        if view == "useful" and not known.all():
-            return suggest(self.features, known, self.P, 3 * PAGE, self.seed)
-        if view == "random":
-            order = random_order(self.labelled)
-            return order if known.all() else order[~known[order]]
+        if view in CORRECTIONS:
+            self.findings, rows = self.clicks.audit()
+            return rows[view]
         if view == "alike":
-            return euclidean_distances(self.features[[self.last]], self.features)[0].argsort()
-        if view == "labelled":
-            age = {name: -place for place, name in enumerate(self.book.read(), 1)}
-            ages = np.array([age.get(name, 0) for name in self.labelled.names])
-            return np.flatnonzero(known)[ages[known].argsort(kind="stable")]
-        return np.array(list(self.wrong), int)
+            return self.clicks.like(self.last)
+        rows = self.clicks.most_useful(self.seed) if view == "useful" else np.array([], int)
+        rows = self.clicks.at_random() if view == "random" else rows
+        return rows if len(rows) else self.clicks.latest()
 
-    def draw(self) -> Pictures:
-        view = self.values.show
+    def draw(self) -> Iterator[Pictures]:
+        view, guesses = self.values.show, self.clicks.guesses
         if view != self.view_of_queue:  # otherwise images stay put under the pointer
             self.queue, self.view_of_queue = self.rows_for(view), view
         rows = self.queue[:PAGE]
-        self.on_screen = self.book, self.given, rows
-        if view == "useful" and not (self.learned.y < 0).any():
-            view = "mistakes"
-        height, width = self.given.image_shape[:2]
-        columns = 4 if width > 1.2 * height else 5
-        page = self.gallery(rows, columns, view) if len(rows) else "There are no such images."
+        self.on_screen: tuple = self.clicks, view, rows, self.findings
         action = f"click each “{self.values.brush}”" if self.values.brush else "choose a class"
-        pictures: dict[str, Any] = {"page": (f"{VIEWS[view]} · {action}", page)}
-        if self.P is None:
+        heading = f"{VIEWS[view]} · {CORRECTIONS.get(view, action)}"
+        if view in ("useful", "random") and not len(self.clicks.at_random()):
+            heading = f"Every image has a label · {action}"
+        yield {"page": (heading, self.page(rows, view)), "verdict": self.verdict()}
+        if self.mapped_guesses is not guesses:
+            rows, points = self.mapped(self.values.pretrained)
+            marked = np.full(len(rows), None) if guesses is None else guesses[rows]
+            heading = f"Map of {len(rows):,} images{'' if guesses is None else ', by guess'}"
+            yield {"map": (f"{heading} · click to look", folder_map(points, marked))}
+            self.mapped_guesses: Any = guesses
+
+    def page(self, rows: np.ndarray, view: str) -> Picture:
+        if not len(rows):
+            return "There are no such images."
+        clicks, labels = self.clicks, self.clicks.labelled.labels
+
+        def caption(place: int, row: int) -> tuple[str, str]:
+            file = clicks.given.names[row].rpartition("/")[2]
+            if clicks.left_out[row]:
+                return "left out", "wrong"
+            if view == "doubtful":
+                suggested = self.on_screen[3].loc[row, "suggested"]
+                accepted = labels[row] == suggested
+                return (suggested, "right") if accepted else (f"{labels[row]}\n→ {suggested}", "")
+            if view == "copies":
+                return f"{'← its copy' if place % 2 else 'first'}\n{file}", ""
+            if labels[row]:
+                return labels[row], "chosen"
+            if clicks.guesses is None or view == "random":  # a guess would sway the check
+                return file, ""
+            return f"{clicks.guesses[row]}?", ""
+
+        captions, marks = zip(*map(caption, range(len(rows)), rows), strict=True)
+        height, width = clicks.given.image_shape[:2]
+        columns = 4 if width > 1.2 * height or view == "copies" else 5
+        return images.gallery(clicks.given[rows].within(96).images, captions, columns, marks=marks)
+
+    def verdict(self) -> Picture:
+        clicks, learned = self.clicks, self.clicks.learned
+        if clicks.guesses is None or self.pool is None:
             steps = "1. Name a class, and click its images.", "2. Do the same for the others."
-            advice = note(*steps, "3. Press Train.", "A second click takes a label back.")
-            return pictures | {"verdict": advice, "mistakes": ("Mistakes", "None to show yet.")}
-        wrong = self.gallery(np.array(list(self.wrong), int)[:3], 3, "mistakes")
-        heading = f"Mistakes ({len(self.wrong):,}): label → guess"
-        return pictures | {"verdict": self.verdict, "mistakes": (heading, wrong)}
-
-    def gallery(self, rows: np.ndarray, columns: int, view: str) -> Picture:
-        captions, marks = [], []
-        labels, learned = self.labelled.labels, self.learned.labels
-        for row in rows:
-            label, guess = labels[row], self.wrong.get(row)
-            if view == "mistakes" and guess and label == learned[row]:
-                caption, mark = f"{label}\n→ {guess}", "wrong"
-            elif label:
-                caption, mark = label, "chosen"
-            elif self.P is None or view == "random":  # a guess would sway the check
-                caption, mark = self.given.names[row].rpartition("/")[2], ""
-            else:
-                caption, mark = f"{self.model.classes_[self.P[row].argmax()]}?", ""
-            captions.append(caption)
-            marks.append(mark)
-        return images.gallery(self.given[rows].within(96).images, captions, columns, marks=marks)
-
-    def accuracy_note(self) -> Picture:
-        assert self.P is not None and self.pool is not None
-        fair, n = fair_results(self.model, self.learned), len(self.model.loo_rows_)
-        lines = ["For a fair estimate, show “At random” and label every image on the page."]
-        if len(fair) >= min(10, n):
-            low, high = wilson_interval(fair.sum(), len(fair))
-            lines = [
-                f"Fair estimate: {fair.mean():.0%} right, probably {low:.0%} to {high:.0%}, from "
-                f"{len(fair):,} random images, each left out in turn."
-            ]
-        if len(fair) < n:
-            lines.append(
-                f"Of {n:,} labelled images, {self.model.loo_accuracy_:.0%} are right when left out."
-            )
-        if self.is_practice and (hidden := (self.learned.y < 0) & (self.pool.y >= 0)).any():
-            right = self.model.classes_[self.P.argmax(1)] == self.pool.labels
-            lines.append(f"By this practice set's hidden labels, {right[hidden].mean():.0%} right.")
-        counts = np.bincount(self.learned.y[self.learned.y >= 0])
-        fewest = self.learned.class_names[counts.argmin()]
-        warning = " With so few, leaving one out costs accuracy." if np.median(counts) < 10 else ""
-        return note(*lines, f"Fewest labels: “{fewest}”, with {counts.min()}.{warning}")
+            return note(*steps, "3. Press Train.", "A second click takes a label back.")
+        lines = ["To find out, show “At random”, label the whole page, and press Train."]
+        if len(clicks.checked):
+            lines = [f"{in_words(clicks.checked)}."]
+        if clicks.changed is not None:
+            lines.append(f"The last Train changed {clicks.changed:.1%} of the guesses.")
+        hidden = (learned.y < 0) & (self.pool.y >= 0)
+        if self.is_practice and hidden.any() and {*learned.class_names} <= {*self.pool.class_names}:
+            right = (clicks.guesses == self.pool.labels)[hidden]
+            lines.append(f"By this practice set's hidden labels: {right.mean():.0%}.")
+        counts = np.bincount(learned.y[learned.y >= 0])
+        fewest = f"Fewest labels: “{learned.class_names[counts.argmin()]}”, with {counts.min()}."
+        return note(*lines, fewest)
 
     def status(self) -> str:
-        changed = np.sum(self.labelled.labels != self.learned.labels)
-        parts = [f"{np.sum(self.labelled.y >= 0):,} of {len(self.labelled):,} images labelled"]
-        if changed:
-            parts.append(f"{changed} changed since Train, and saved")
+        labelled, left_out = self.clicks.labelled, self.clicks.left_out
+        parts = [f"{np.sum(labelled.y >= 0):,} of {len(labelled):,} images labelled"]
+        if left_out.any():
+            parts.append(f"{left_out.sum():,} left out")
         if lost := self.book.lost(self.data):
             parts.append(f"{len(lost):,} of your labels have lost their image, such as {lost[0]}")
-        return " · ".join(filter(None, [self.news, *parts]))
+        if changed := np.sum(labelled.labels != self.clicks.learned.labels):
+            parts.append(f"{changed} changed since Train, and saved")
+        return " · ".join(filter(None, [*parts, self.news]))
 
     def code(self) -> str:
         lines = ["from mossae_lab.data.label_book import LabelBook"]
@@ -252,7 +307,7 @@ class LabellingLab(Lab):
             lines.append(f"data = data.sample({self.n_train}, seed={self.seed})")
         if self.labels_given() is not None:
             lines.append(f"data = with_few_labels(data, {self.labels_given()}, seed={self.seed})")
-        lines.append(f"data = LabelBook({self.dataset!r}).apply(data)")
-        if self.P is not None:
+        lines.append(f"data = LabelBook({self.book_name()!r}).apply(data)")
+        if self.clicks.P is not None:
             lines += [f"model = ml.{self.model!r}.fit(data)", "table = model.predict_table(data)"]
         return "\n".join(lines) + "\n"

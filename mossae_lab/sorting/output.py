@@ -28,9 +28,10 @@ def check_place(out: Path, source: Path | None) -> None:
             f"The images to sort are inside the output, {out}. To feed back changes that you made "
             "there, sort the original folder into it again. Or choose another output."
         )
-    if out.exists() and not (out / SORT_RECORD).exists():
-        if not out.is_dir() or not all(is_clutter(path.name) for path in out.iterdir()):
-            raise ValueError(f"{out} holds files that no sort wrote. Choose a new or empty folder.")
+    if not out.exists() or (out / SORT_RECORD).exists():
+        return
+    if not out.is_dir() or not all(is_clutter(path.name) for path in out.iterdir()):
+        raise ValueError(f"{out} holds files that no sort wrote. Choose a new or empty folder.")
 
 
 class Output:
@@ -47,7 +48,7 @@ class Output:
         self.copies = self._match(files)
 
     def moved(self) -> dict[int, str | None]:
-        """The class of each row whose copy the user has put in another folder; ``None`` for none."""
+        """The class of each row whose copy the user has put in another folder, or ``None``."""
         labels = {}
         for row, copy in enumerate(self.copies):
             folder, slash, _ = self.places.get(copy.name, "").partition("/")
@@ -84,13 +85,16 @@ class Output:
         is recorded first, so that a sort that was interrupted can go on.
         """
         self.out.mkdir(parents=True, exist_ok=True)
+        (self.out / PARTIAL).unlink(missing_ok=True)
         folder_of, steps = self._folders(classes), []
         for row, (copy, name) in enumerate(zip(self.copies, classes, strict=True)):
             folder, place = folder_of[name], self.places.get(copy.name)
             if place is None:
                 copy.folders = [folder]
                 steps.append(row)
-            elif place != f"{folder}/{copy.name}" and self._is_ours(copy, place):
+            elif place == f"{folder}/{copy.name}":
+                copy.folders = [folder] if folder in copy.folders else copy.folders
+            elif self._is_ours(copy, place):
                 copy.folders = [place.partition("/")[0], folder]
                 steps.append(row)
         self.record.groups = sorted({*self.record.groups, *groups})

@@ -60,7 +60,7 @@ def report(data: Dataset, decisions: Decisions, written: Sequence[str], model: s
     odd = table["oddness"][table["oddness"] > ODD].sort_values(ascending=False).index
     findings = {
         "Worth labelling next": (
-            "Each stands for many others. Make sure that these are in the right folders first.",
+            "Each stands for many others. Move any that is in the wrong folder, or label them all.",
             (page.tile(row, guess[row]) for row in decisions.to_label),
             len(decisions.to_label),
         ),
@@ -86,10 +86,7 @@ def report(data: Dataset, decisions: Decisions, written: Sequence[str], model: s
         ),
         "Copies": (
             "Each pair is one picture, perhaps resized, recompressed or cropped. Both were kept.",
-            (
-                f'<div class="pair">{page.tile(row_of[first], "first")}{page.tile(row, "copy")}</div>'
-                for row, first in copies.items()
-            ),
+            (page.pair(row_of[first], row) for row, first in copies.items()),
             len(copies),
         ),
     }
@@ -131,6 +128,9 @@ class _Page:
             f'src="data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}">'
             f"</span>{words}</a>"
         )
+
+    def pair(self, first: int, copy: int) -> str:
+        return f'<div class="pair">{self.tile(first, "first")}{self.tile(copy, "copy")}</div>'
 
     def folders(self) -> str:
         """Each class's folder, with a random few of its images, and guesses before labels."""
