@@ -6,12 +6,11 @@ import runpy
 import shlex
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mossae_lab.commands.cluster import workers
 from mossae_lab.commands.run import free_name
 
 if TYPE_CHECKING:
@@ -70,7 +69,7 @@ def main(arguments: argparse.Namespace) -> int:
     arguments.out.mkdir(parents=True, exist_ok=True)
 
     findings, start = [], time.monotonic()
-    with _workers(arguments.scheduler):
+    with workers(arguments.scheduler):
         for found in run_claims(
             {claim: data[claim] for claim in claims},
             seeds=None if arguments.seeds is None else range(arguments.seeds),
@@ -104,23 +103,6 @@ def _read_claims(file: Path | None) -> "list[Claim]":
     for claim, name in found.items():
         claim.name = claim.name or name
     return list(found)
-
-
-@contextmanager
-def _workers(scheduler: str | None) -> Iterator[None]:
-    if scheduler is None:
-        yield
-        return
-    import joblib
-
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise ValueError(
-            "--scheduler needs Dask. In the project: pip install '.[cluster]'"
-        ) from error
-    with Client(scheduler, timeout=10), joblib.parallel_config("dask"):
-        yield
 
 
 def _facts(arguments: argparse.Namespace, findings: "list[Finding]") -> dict[str, str]:
