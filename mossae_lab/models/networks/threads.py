@@ -77,22 +77,22 @@ def in_halves(objective: partial, net: Network, joint: str, worker: Executor | N
     first_h: Future[np.ndarray] = Future()
     joint_term: Future[tuple[float, np.ndarray]] = Future()
 
-    def meet(i: int, h: np.ndarray, *settings: Any) -> tuple[float, np.ndarray]:
+    def meet(i: int, run_other: Callable | None, h: np.ndarray, *settings: Any) -> tuple:
         if i == 1:
             joint_term.set_result(given[joint](np.vstack([first_h.result(), h]), *settings))
         else:
             first_h.set_result(h)
-            if not worker:
-                second()
+        if run_other:  # with no worker, the second half runs here, in the middle of the first
+            run_other()
         J, dJ_dh = joint_term.result()
         return J, (dJ_dh[halves[i]] if dJ_dh.ndim == 2 and len(dJ_dh) == n else dJ_dh) / shares[i]
 
-    def evaluate(i: int) -> Evaluation:
+    def evaluate(i: int, run_other: Callable | None = None) -> Evaluation:
         own: dict[str, Any] = {
             k: a[halves[i]] for k, a in given.items() if isinstance(a, np.ndarray)
         }
         if joint in given:
-            own[joint] = partial(meet, i)
+            own[joint] = partial(meet, i, run_other)
         if "lam" in given:  # weight decay does not depend on the rows, so one half has it all
             own["lam"] = given["lam"] / shares[0] if i == 0 else 0.0
         try:
@@ -105,7 +105,8 @@ def in_halves(objective: partial, net: Network, joint: str, worker: Executor | N
         return Loss(*(shares[i] * part for part in loss)), gradient, a
 
     second = begin(partial(evaluate, 1), worker)
-    (loss, gradient, a), (other_loss, other_gradient, other_a) = evaluate(0), second()
+    loss, gradient, a = evaluate(0, None if worker else second)
+    other_loss, other_gradient, other_a = second()
     gradient.theta += other_gradient.theta
     whole = [given["x"], *map(_stacked, zip(a[1:], other_a[1:], strict=True))]
     return Loss(*map(sum, zip(loss, other_loss, strict=True))), gradient, whole

@@ -1,3 +1,4 @@
+import gc
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -10,7 +11,7 @@ from sklearn.base import clone
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import mossae_lab as ml
-from mossae_lab.maths.losses import l1_penalty, objective
+from mossae_lab.maths.losses import l1_penalty, objective, sparsity_penalty
 from mossae_lab.maths.network import Network
 from mossae_lab.models.networks import threads
 
@@ -82,3 +83,13 @@ def test_an_error_in_either_half_reaches_the_caller(fault, worker, monkeypatch):
     batch = partial(objective, x=x, target=x, beta=1, penalty=penalty)
     with pytest.raises(ArithmeticError, match=fault):
         threads.in_halves(batch, net, "penalty", worker)
+
+
+@pytest.mark.parametrize("worker", [None, ThreadPoolExecutor(1)], ids=["in turn", "at once"])
+def test_a_step_leaves_no_arrays_for_the_garbage_collector(worker, monkeypatch):
+    monkeypatch.setattr(threads, "LARGE", 1)
+    net, x = Network([1, 1, 1], ["sigmoid"] * 2, np.ones(4)), np.ones((5, 1))
+    batch = partial(objective, x=x, target=x, beta=1, penalty=sparsity_penalty)
+    gc.collect()
+    threads.in_halves(batch, net, "penalty", worker)
+    assert gc.collect() == 0
