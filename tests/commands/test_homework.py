@@ -9,8 +9,9 @@ import nbformat
 import pytest
 
 from mossae_lab.cli import main
-from mossae_lab.commands.homework import assignment
+from mossae_lab.commands.homework import assignment, own_assignment
 from mossae_lab.course import lessons
+from tests.lessons.browser import write_notebook
 
 
 @pytest.mark.parametrize("lesson", lessons(), ids=lambda path: path.stem)
@@ -51,3 +52,46 @@ def test_nbgrader_scores_a_solved_a_wrong_and_an_untouched_submission(tmp_path, 
     with (tmp_path / "grades.csv").open() as file:
         scores = {row["student_id"]: float(row["score"]) for row in csv.DictReader(file)}
     assert scores == {"solved": 2, "wrong": 1, "untouched": 0}
+
+
+OWN = [
+    "import numpy as np\nimport mossae_lab as ml",
+    "def centre(X):\n    return X - X.mean(axis=0)\n\ncentring = ml.Exercise(centre, ['nd'])",
+    'def centre(X):\n    """Each column, less its mean."""\n    return X - sum(X) / len(X)\n\n'
+    "centring.check(centre)",
+]
+
+
+def test_a_teachers_own_notebook_is_graded_and_hands_out_no_solution(tmp_path):
+    steps = pytest.importorskip("nbgrader.preprocessors")
+    own = write_notebook(tmp_path / "week1.ipynb", *OWN)
+    assert main(["homework", str(own), "--out", str(tmp_path)]) == 0
+    source, released = (nbformat.read(tmp_path / "source/week1/exercises.ipynb", 4) for _ in "ab")
+    for step in (steps.CheckCellMetadata, steps.ClearSolutions, steps.ClearHiddenTests):
+        step().preprocess(released, {"language": "python"})
+    text = nbformat.writes(released)
+    assert "less its mean" in text and "X.mean" not in text and "sum(X)" not in text
+    assert sum(cell.metadata.nbgrader.get("points", 0) for cell in source.cells) == 1
+
+    def graded(answer):  # nbgrader puts back every cell but the answer's
+        cells = [cell.source for cell in source.cells]
+        cells[2] = released.cells[2].source.replace("raise NotImplementedError()", answer)
+        exec("\n".join(cells), {})
+
+    graded("return X - X.mean(0)")
+    with pytest.raises(AssertionError, match="Not yet"):
+        graded("return X - X.mean()")
+
+
+@pytest.mark.parametrize(
+    ("cells", "words"),
+    [
+        (OWN[:2], "ends with a check"),
+        (["\n".join(OWN)], "would see the solution"),
+        ([*OWN, OWN[2]], "two answers"),
+        ([*OWN[:2], "centring.check(centre)"], "must have `def centre"),
+    ],
+)
+def test_a_notebook_that_cannot_be_graded_is_refused(cells, words, tmp_path):
+    with pytest.raises(ValueError, match=words):
+        own_assignment(write_notebook(tmp_path / "own.ipynb", *cells))
