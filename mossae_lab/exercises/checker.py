@@ -160,7 +160,7 @@ class Exercise:
     def _describe(self, results: list[Any], expected: list[Any], what: str = "Your result") -> str:
         """Say how the results differ, when no known mistake explains them."""
         got, want = next(p for p in zip(results, expected, strict=True) if not self._agree(*p))
-        if isinstance(want, tuple | list) and not np.isscalar(want[0] if want else None):
+        if isinstance(want, tuple) or (isinstance(want, list) and not all(map(np.isscalar, want))):
             if not isinstance(got, tuple | list) or len(got) != len(want):
                 return f"{what} should be a {type(want).__name__} of {len(want)} things."
             part = next(i for i in range(len(want)) if not self._agree(got[i], want[i]))

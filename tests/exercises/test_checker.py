@@ -109,3 +109,8 @@ def test_the_wrong_part_of_a_tuple_is_named():
 def test_an_exercise_that_could_check_nothing_is_refused(cases):
     with pytest.raises(ValueError, match="tuples of arguments"):
         ml.Exercise(np.mean, cases).check(np.sum)
+
+
+def test_a_number_and_an_array_may_be_returned_together():
+    exercise = ml.Exercise(lambda h: (h.sum(), 2 * h), ["nk"])
+    assert "Part 2 of your result is half" in exercise.check(lambda h: (h.sum(), h)).message
