@@ -12,12 +12,12 @@ from .experiments.splits import folds as folds
 from .experiments.splits import holdout as holdout
 from .experiments.sweeps import sweep as sweep
 from .experiments.tables import results_table as results_table
-from .maths.activations import Activation as Activation
-from .maths.noise import BlockNoise as BlockNoise
 from .labs.controls import choice as choice
 from .labs.controls import slider as slider
 from .labs.controls import tick as tick
 from .labs.frame import Lab as Lab
+from .maths.activations import Activation as Activation
+from .maths.noise import BlockNoise as BlockNoise
 from .models.elm.elm import ELMClassifier as ELMClassifier
 from .models.elm.kernel_elm import KernelELM as KernelELM
 from .models.images.audit import audit as audit

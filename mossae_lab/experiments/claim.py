@@ -15,7 +15,7 @@ from mossae_lab.data.loading import load_dataset
 from mossae_lab.experiments.comparison import compare
 from mossae_lab.experiments.evidence import TIMES, in_words, jointly, weigh
 from mossae_lab.experiments.method import Method
-from mossae_lab.experiments.splits import folds
+from mossae_lab.experiments.splits import folds, holdout
 
 Source = str | os.PathLike
 Sources = Source | Iterable[Source] | Mapping[str, Any]
@@ -39,7 +39,7 @@ class Experiment:
     Parameters
     ----------
     methods, split : as for ``compare``
-        By default the seeds take five folds in turn, so that every image is tested.
+        ``split=folds`` tests every image in turn, and so decides more.
     name : str
     load : callable
         ``load(source, n_images)`` gives the data that ``split`` divides.
@@ -58,7 +58,7 @@ class Experiment:
     methods: Mapping[str, Any]
     name: str = ""
     _: KW_ONLY
-    split: Callable[[Any, int], Any] = folds
+    split: Callable[[Any, int], Any] = holdout
     load: Callable[[Any, int | None], Any] = load_sample
     dataset: str = "digits"
     own_data: bool = False
@@ -113,6 +113,7 @@ class Claim:
     ----------
     statement : str
     experiment : Experiment, or a dict of methods
+        A dict is tested by ``folds``: the seeds take five folds in turn.
     favoured, rivals : a name or a list of names
         Each favoured method is paired with each rival. By default, the first with all the others.
     measure : {"accuracy", "reduction_time", "classification_time", "total_time"}
@@ -148,7 +149,9 @@ class Claim:
     ):
         self.statement, self.measure, self.support, self.name = statement, measure, support, name
         self.margin = margin
-        self.experiment = Experiment(experiment) if isinstance(experiment, Mapping) else experiment
+        if isinstance(experiment, Mapping):
+            experiment = Experiment(experiment, split=folds)
+        self.experiment = experiment
         names = list(self.experiment.methods)
         self.favoured, self.rivals = (
             [n] if isinstance(n, str) else [*n] for n in (favoured, rivals)

@@ -1,5 +1,6 @@
 """The rows of a comparison or a sweep as a table for a paper, in LaTeX or Markdown."""
 
+import html
 import os
 import re
 from collections.abc import Callable, Iterable
@@ -76,8 +77,10 @@ class ResultsTable:
         body = [[escape(name), *map(written, cells)] for name, cells in self.rows.items()]
         return [["", *map(escape, self.datasets)], *body]
 
-    def _repr_markdown_(self) -> str:
-        return f"{self.markdown}\n{LEGEND}"
+    def _repr_html_(self) -> str:
+        rows = self._lines(html.escape, "<b>{}</b>", "{}†")
+        body = "".join(f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in rows)
+        return f'<div class="mathjax_ignore tex2jax_ignore"><table>{body}</table>{LEGEND}</div>'
 
     def __repr__(self) -> str:
         return f"<A table of {len(self.rows)} rows. See its .markdown or .latex, or .save() it.>"

@@ -1,7 +1,6 @@
 """Lesson 12: put a MOSSAE together, with the reader's own functions, and compare two runs."""
 
 import math
-import os
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,6 +16,8 @@ from sklearn.svm import SVC
 
 from mossae_lab.experiments.evidence import ERROR_RATE, in_words
 from mossae_lab.labs.controls import choice, slider
+from mossae_lab.labs.frame import Source
+from mossae_lab.labs.parts.listing import variable_holding
 from mossae_lab.labs.parts.own_functions import definition, own_functions
 from mossae_lab.labs.parts.panel import Pictures
 from mossae_lab.labs.parts.scoring import LabelledLab
@@ -34,7 +35,7 @@ BUILT_IN: dict[str, dict[str, Any]] = {
 }
 SHAPES = {"16, 9, 4": (16, 9, 4), "64, 25, 9": (64, 25, 9), "144, 49, 25": (144, 49, 25)}
 FUSED = {"1": (1,), "2": (2,), "3": (3,), "1+2": (1, 2), "1+2+3": (1, 2, 3)}
-WEIGHTS = {"auto": None} | {f"{beta:g}": beta for beta in (0.003, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)}
+WEIGHTS = ("auto", 0.003, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
 CLASSIFIERS = {
     "SVM": ("from sklearn.svm import SVC\n", "", SVC(C=10)),
     "kernel ELM": ("", "ml.", KernelELM()),
@@ -86,7 +87,7 @@ class Workbench(LabelledLab):
 
     def __init__(
         self,
-        dataset: str | os.PathLike[str] | None = None,
+        dataset: Source | None = None,
         seed: int = 0,
         n_train: int = 1_000,
         namespace: dict[str, Any] | None = None,
@@ -111,8 +112,9 @@ class Workbench(LabelledLab):
         for kind, functions in self.functions.items():
             menu, chosen = self.widgets[kind], self.widgets[kind].value
             if len(functions) > len(before[kind]):
-                with menu.hold_trait_notifications():
-                    menu.options, menu.value = [(name, name) for name in functions], chosen
+                with self.view.lock, menu.hold_sync():  # new options reset the choice
+                    menu.options = [(name, name) for name in functions]
+                    menu.value = chosen
             if functions[chosen] is not before[kind][chosen]:
                 self.engine.submit(self.engine.restart, self.opening_steps, replaces="restart")
 
@@ -126,7 +128,7 @@ class Workbench(LabelledLab):
             "layer_sizes": slider("units", SHAPES, SHAPES["64, 25, 9"]),
             "activation": choice("activation", [*self.functions["activation"]], "sigmoid"),
             "penalty": choice("penalty", [*self.functions["penalty"]], "auto"),
-            "sparsity_weight": slider("β  its weight", WEIGHTS, None),
+            "sparsity_weight": slider("β  its weight", WEIGHTS, "auto"),
             "noise": slider("share of input hidden", (0.0, 0.15, 0.3, 0.5), 0.3),
             "fuse": slider("fused layers", FUSED, (1, 2)),
             "classifier": slider("classifier", [*CLASSIFIERS], "SVM"),
@@ -141,6 +143,8 @@ class Workbench(LabelledLab):
         chosen = {kind: getattr(self.values, kind) for kind in self.functions}
         self.parameters = {name: getattr(self.values, name) for name in self.restart_on}
         self.parameters |= {kind: self.functions[kind][name] for kind, name in chosen.items()}
+        if self.values.sparsity_weight == "auto":
+            del self.parameters["sparsity_weight"]
         self.own = {kind: name[3:] for kind, name in chosen.items() if name not in BUILT_IN[kind]}
         self.definitions = "".join(definition(n, self.parameters[k]) for k, n in self.own.items())
         epochs = math.ceil(STEPS_A_LAYER / math.ceil(len(self.train) / BATCH_SIZE))
@@ -231,28 +235,35 @@ class Workbench(LabelledLab):
         )
 
     def code(self) -> str:
-        """A function's body, so that pasting it replaces none of the reader's own definitions."""
+        """A function, less its name, so that pasting it replaces none of the reader's own."""
         imports, prefix, classifier = CLASSIFIERS[self.values.classifier]
+        data = f"ml.load_dataset({self.dataset!r})"
+        if given := self.given_datasets.get(self.dataset or ""):
+            data = variable_holding(given, "my_dataset")
         shown = {name: repr(value) for name, value in self.parameters.items()} | self.own
         shown["fuse"] = repr(self.values.fuse)
         arguments = "".join(f"    {name}={value},\n" for name, value in shown.items())
-        return (
+        body = (
             f"{imports}{self.definitions}"
-            f"data = ml.load_dataset({self.dataset!r}).within({self.max_side})\n"
-            f"train, test = data.split(seed={self.seed})\n"
+            f"train, test = data.within({self.max_side}).split(seed={self.seed})\n"
             f"train = train.sample({self.n_train}, seed={self.seed})\n"
             f"{self.rows_code.format(self)}"
             f"model = ml.MOSSAE(\n{arguments}).fit(train.X)\n"
             f"classifier = {prefix}{classifier!r}.fit(model.transform(known.X), known.y)\n"
             "return classifier.score(model.transform(unseen.X), unseen.y)\n"
         )
+        return f"(data={data}):\n{textwrap.indent(body, '    ')}"
 
     def as_code(self) -> str:
-        bodies = {slot: run.code for slot, run in sorted(self.pinned.items())}
-        bodies["now"] = self.code()
-        functions = (f"def run_{n}():\n{textwrap.indent(b, '    ')}" for n, b in bodies.items())
-        calls = "".join(f"print({name!r}, run_{name}())\n" for name in bodies)
-        return "\n\n".join(["import numpy as np\nimport mossae_lab as ml\n", *functions, calls])
+        runs = {slot: run.code for slot, run in sorted(self.pinned.items())} | {"now": self.code()}
+        parts, first_with = ["import numpy as np\nimport mossae_lab as ml\n"], dict[str, str]()
+        for name, code in runs.items():
+            first = first_with.setdefault(code, name)
+            parts.append(
+                f"def run_{name}{code}" if first == name else f"run_{name} = run_{first}\n"
+            )
+        calls = "".join(f"print({name!r}, run_{name}())\n" for name in first_with.values())
+        return "\n\n".join([*parts, calls])
 
 
 def _differences(runs: dict[str, Run]) -> text.Html:

@@ -34,7 +34,7 @@ def test_a_test_image_counts_once_however_many_seeds_use_it():
         return (data[0][:100], data[1][:100]), (data[0][100 + seed :], data[1][100 + seed :])
 
     assert set(Experiment(METHODS, split=halves).run(DATA, [5, 0, 5]).n_tested) == {100}
-    assert set(Experiment(METHODS).run(DATA, range(5)).n_tested) == {200}
+    assert set(Claim("", METHODS).test(DATA, range(5)).results.n_tested) == {200}
 
 
 def test_a_sample_is_split_afresh_for_each_seed():
