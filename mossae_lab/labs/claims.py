@@ -1,5 +1,6 @@
 """Lesson 11: the papers' claims on trial, and three ways to fake a win."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from html import escape
 from typing import Any
@@ -13,7 +14,7 @@ from mossae_lab.experiments.evidence import in_words, weigh
 from mossae_lab.experiments.false_wins import TWINS, best, leads, twin_attempts
 from mossae_lab.experiments.paper_claims import CLAIMS
 from mossae_lab.labs.controls import choice, slider, tick
-from mossae_lab.labs.frame import Lab, remembered
+from mossae_lab.labs.frame import Lab, Source, remembered
 from mossae_lab.labs.parts.panel import Picture, Pictures, Pointer
 from mossae_lab.labs.parts.scoring import LabelledLab
 from mossae_lab.plots import charts, verdicts
@@ -54,9 +55,14 @@ class TrialLab(Lab):
     keeps = ("claim",)
     opening: tuple[str, ...] = ("kelm-far", "kelm-plain", "mossae-linear")
 
-    def controls(self) -> dict[str, w.Widget]:
+    def __init__(self, dataset: Source | None = None, seed: int = 0, n_train: int = 1000):
+        """``n_train`` is only where the slider starts: each claim draws its own images."""
         self.findings: dict[tuple, Finding] = {}
-        n_images = min(self.n_train, 1000)
+        self.first_images = n_train
+        super().__init__(dataset, seed, sys.maxsize)
+
+    def controls(self) -> dict[str, w.Widget]:
+        n_images = self.first_images
         return {
             "claim": w.Text(self.opening[-1], layout={"display": "none"}),
             "seeds": slider("seeds, J", (2, 3, 5, 10), 5),

@@ -8,7 +8,6 @@ from typing import Any, Self
 
 import ipywidgets as w
 import numpy as np
-import pandas as pd
 from IPython import get_ipython
 from sklearn.base import clone
 from sklearn.neighbors import KNeighborsClassifier
@@ -69,11 +68,11 @@ class Workbench(LabelledLab):
         "filters": "Now: filters",
         "filters_A": "A: filters",
         "filters_B": "B: filters",
-        "loss": "Reconstruction loss, unseen images",
+        "loss": "Loss on unseen images",
         "map": "Now: map of codes",
         "map_A": "A: map of codes",
         "map_B": "B: map of codes",
-        "runs": "What differs",
+        "runs": "Accuracy, and what differs",
     }
     grid, columns = "filters filters_A filters_B loss / map map_A map_B runs", "3fr 3fr 3fr 5fr"
     presets = {
@@ -188,11 +187,11 @@ class Workbench(LabelledLab):
             codes = self.model.codes(self.probe.X)[-1]
         bare: dict = {"xaxis_visible": False, "yaxis_visible": False, "showlegend": False}
         points = code_map(codes, self.probe, "pca", margin=dict.fromkeys("lrtb", 2), **bare)
-        settings = {name: self.widgets[name].label for name in vars(v)}
+        settings = {name: _label(self.widgets[name], value) for name, value in vars(v).items()}
         return Run(
             settings | {"dataset": str(self.dataset)},
             dict(self.losses),
-            images.sheet(self.as_images(self.model.coefs_[0].T[:25]), signed=True),
+            images.sheet(self.as_images(self.model.coefs_[0].T[:16]), signed=True),
             points.update_traces(marker_size=4),
             right,
             self.code(),
@@ -266,10 +265,16 @@ class Workbench(LabelledLab):
         return "\n\n".join([*parts, calls])
 
 
+def _label(control: w.Widget, value: Any) -> str:
+    return next(label for label, option in control.options if option == value)
+
+
 def _differences(runs: dict[str, Run]) -> text.Html:
-    """Each run's accuracy, above the settings in which the runs differ."""
-    settings = pd.DataFrame({name: run.settings for name, run in runs.items()})
-    scores = ["…" if run.right is None else f"{run.right.mean():.1%}" for run in runs.values()]
-    accuracy = pd.DataFrame([scores], ["accuracy"], settings.columns)
-    differing = settings[settings.nunique(axis=1) > 1].rename(SHORT_NAMES)
-    return text.table(pd.concat([accuracy, differing]))
+    """Each run's accuracy, with the settings in which the runs differ."""
+    names = [n for n in runs["now"].settings if len({r.settings[n] for r in runs.values()}) > 1]
+    lines = []
+    for slot, run in runs.items():
+        accuracy = "training…" if run.right is None else f"{run.right.mean():.1%}"
+        settings = ", ".join(f"{SHORT_NAMES.get(n, n)}: {run.settings[n]}" for n in names)
+        lines.append(f"<div><b>{slot}: {accuracy}</b></div>{text.note(settings).markup}")
+    return text.Html("".join(lines))
