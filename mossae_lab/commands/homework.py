@@ -59,7 +59,7 @@ def assignment(lesson: Path) -> nbformat.NotebookNode:
         if cell.cell_type != "code" or not (call := re.search(CHECK, cell.source, re.M)):
             continue
         name = call[1].removeprefix("exercises.")
-        header = ast.unparse(ast.parse(cell.source).body[0]).splitlines()[0]
+        header = ast.unparse(_definition(cell.source, call[2], lesson)).splitlines()[0]
         body = getattr(exercises, name).solution_code.split("\n", 1)[1]
         solution = f"### BEGIN SOLUTION\n{textwrap.dedent(body)}\n### END SOLUTION"
         cells += [
@@ -104,15 +104,19 @@ def own_assignment(path: Path) -> nbformat.NotebookNode:
     return new_notebook(cells=cells, metadata={"kernelspec": KERNEL} | notebook.metadata)
 
 
-def _unanswered(code: str, name: str, path: Path) -> nbformat.NotebookNode:
-    """The cell, with the body of the function ``name`` marked as the part for students to write."""
+def _definition(code: str, name: str, path: Path) -> ast.FunctionDef:
     found = [f for f in ast.parse(code).body if isinstance(f, ast.FunctionDef) and f.name == name]
     if not found or found[-1].body[0].lineno == found[-1].lineno:
         raise ValueError(
             f"In {path}, the cell that checks {name} must have `def {name}(...):`, with its body "
             "on the lines below."
         )
-    function, lines = found[-1], code.rstrip().splitlines()
+    return found[-1]
+
+
+def _unanswered(code: str, name: str, path: Path) -> nbformat.NotebookNode:
+    """The cell, with the body of the function ``name`` marked as the part for students to write."""
+    function, lines = _definition(code, name, path), code.rstrip().splitlines()
     first, indent = function.body[0], " " * function.body[0].col_offset
     start = (first.end_lineno or 0) if ast.get_docstring(function) else first.lineno - 1
     lines.insert(function.end_lineno or 0, f"{indent}### END SOLUTION")

@@ -109,7 +109,64 @@ def pseudo_labels(opinions, share):
     return labels
 
 
+def error_signals(h, x_hat, x, W2):
+    delta2 = (x_hat - x) * (x_hat - x_hat**2) / len(x)
+    return np.where(h == 0, 0, delta2 @ W2.T), delta2
+
+
+def code_gradients(dJ_dh, mu, s, epsilon, beta):
+    n = len(mu)
+    return dJ_dh + beta / n * mu, (dJ_dh * np.exp(s) ** 0.5 * epsilon + beta / n * np.expm1(s)) / 2
+
+
+def partner_probabilities(u, tau):
+    weights = np.exp((1 - cdist(u, u, "cosine")) / tau) * (1 - np.eye(len(u)))
+    return weights / weights.sum(axis=1)[:, None]
+
+
+def pair_gradient(u, p, partner, tau):
+    n = len(u)
+    return (p @ u + p.T @ u - 2 * u[partner]) / (n * tau)
+
+
+def through_length(h, dJ_du):
+    squares = np.vecdot(h, h)[:, None]
+    return dJ_du / squares**0.5 - h * np.vecdot(h, dJ_du)[:, None] / squares**1.5
+
+
+def top_k_gradients(x, h, D):
+    e = (h @ D - x) / len(x)
+    return x.T @ np.where(h > 0, e @ D.T, 0), (e.T @ h).T
+
+
+def group_penalty(h):
+    r = np.hypot(0.1, np.linalg.norm(h, axis=0) / len(h) ** 0.5)
+    return sum(r), h / r / len(h)
+
+
 ANSWERS = {
+    "your_own_variant.swish_slope": lambda z: sigmoid(z) * (1 + z * sigmoid(-z)),
+    "your_own_variant.log_penalty": lambda h: (
+        np.log1p(h * h).sum(axis=1).mean(),
+        2 / len(h) / (h + 1 / h),
+    ),
+    "your_own_variant.group_penalty": group_penalty,
+    "repair.hide": lambda x, hidden, mean: x + hidden * (mean - x),
+    "repair.error_signals": error_signals,
+    "repair.auc": lambda odd, usual: np.mean(
+        [(np.sign(a - b) + 1) / 2 for a in odd for b in usual]
+    ),
+    "variational.kl": lambda mu, s: np.mean([sum(row) / 2 for row in mu * mu + np.expm1(s) - s]),
+    "variational.draw_code": lambda mu, s, epsilon: mu + np.sqrt(np.exp(s)) * epsilon,
+    "variational.code_gradients": code_gradients,
+    "contrastive.probabilities": partner_probabilities,
+    "contrastive.pair_gradient": pair_gradient,
+    "contrastive.through_length": through_length,
+    "transformer.attend": lambda Q, K, V: [
+        np.average(V, axis=0, weights=np.exp(K @ q / math.sqrt(len(q)))) for q in Q
+    ],
+    "transformer.keep_top": lambda z, k: z.clip(0) * (z >= np.partition(z, -k)[:, -k, None]),
+    "transformer.gradients": top_k_gradients,
     "autoencoder.gradients": sparse_gradients,
     "sparse.gradients": sparse_gradients,
     "stacked.greedy": greedy,
