@@ -30,7 +30,13 @@ class _Renderer(IPythonRenderer):
         return _mathml(body, "inline")
 
     def block_math(self, body: str) -> str:
-        return f'<div class="wide">{_mathml(body, "block")}</div>'
+        """MathML never breaks a line, so equations that stand side by side are kept apart."""
+        is_nested = "\\begin" in body or any(
+            part.count("{") != part.count("}") or part.count("\\left") != part.count("\\right")
+            for part in body.split("\\qquad")
+        )
+        parts = [body] if is_nested else filter(str.strip, body.split("\\qquad"))
+        return f'<div class="wide equations">{"".join(_mathml(p, "block") for p in parts)}</div>'
 
     def link(self, text: str, url: str, title: str | None = None) -> str:
         return super().link(text, re.sub(r"^(\w+)\.ipynb", r"\1.html", url), title)

@@ -39,3 +39,15 @@ def test_every_page_reads_offline_with_its_pictures_links_and_mathematics(site, 
     assert page.goto((site / "index.html").as_uri()).ok
     assert page.locator("main h2 a").count() == len(lessons())
     assert all(url.startswith(("file:", "data:")) for url in requests)
+
+
+def test_every_page_fits_a_phone(site, browser):
+    page = browser.new_page(viewport={"width": 390, "height": 800})
+    wider = "all => all.filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.innerText)"
+    for file in site.iterdir():
+        page.goto(file.as_uri())
+        page.locator("details").evaluate_all("all => all.forEach(answer => answer.open = true)")
+        assert page.evaluate("document.documentElement.scrollWidth") == 390, file.name
+        assert page.locator("pre, figure, figcaption, h1, h2").evaluate_all(wider) == []
+        assert page.locator("h1").bounding_box()["y"] < 100
+    page.close()
