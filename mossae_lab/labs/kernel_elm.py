@@ -117,7 +117,7 @@ class BoundaryLab(Lab):
             gram = H @ H.T
         else:
             curves = {"k": (along, self.model.kernel_(line, np.array([[1.0, 0]]))[:, 0])}
-            heading, name = "The kernel: similarity to the point (1, 0)", "k"
+            heading, name = "The kernel: similarity to (1, 0)", "k"
             gram = self.model.kernel_.gram(self.X, order)
         yield {
             "shape": (heading, charts.lines(curves, "x₁", name, showlegend=False)),

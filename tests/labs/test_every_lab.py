@@ -9,8 +9,20 @@ import numpy as np
 import pytest
 
 import mossae_lab.labs
+from mossae_lab.data.loading import load_dataset
 from mossae_lab.labs.frame import Lab
 from tests.labs.results import RESULTS
+
+MOST_STEPS = 20  # test_answers.py trains the presets in full
+
+
+def _shortened(preset):
+    return {**preset, "steps": min(preset["steps"], MOST_STEPS)} if "steps" in preset else preset
+
+
+def _with_few_test_images(source):
+    data = load_dataset(source)
+    return data[~data.is_test | (data.is_test.cumsum() % max(data.is_test.sum() // 200, 1) == 0)]
 
 
 def _labs():
@@ -26,7 +38,11 @@ def opened(request, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(tmp_path_factory.mktemp("lab"))
         patch.setattr("mossae_lab.models.networks.training.MIN_STEPS", 20)
-        patch.setattr(request.param, "opening_steps", min(request.param.opening_steps, 20))
+        patch.setattr(request.param, "opening_steps", min(request.param.opening_steps, MOST_STEPS))
+        presets = {name: _shortened(preset) for name, preset in request.param.presets.items()}
+        patch.setattr(request.param, "presets", presets)
+        for module in ("mossae_lab", "mossae_lab.labs.parts.engine"):
+            patch.setattr(f"{module}.load_dataset", _with_few_test_images)
         lab = request.param(n_train=200)
         yield lab
         lab.close()

@@ -102,6 +102,7 @@ def test_a_lab_works_where_messages_from_threads_are_dropped(server):
         lab.press("Pause")
         lab.press("Reset")
         expect(lab.status).to_have_text("Untrained: press Play")
+        expect(lab.panel("loss").locator(".legendtext")).to_have_count(3)
         lab.drag("sparsity_target", 1.0)
         expect(lab.panel("activity")).to_contain_text("ρ = 0.5")
 

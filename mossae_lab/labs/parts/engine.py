@@ -71,6 +71,7 @@ class Engine:
         self._steps: Iterator[Any] | None = None  # None until a start has succeeded
         self._opening, self._finished, self._status = lab.opening_steps, False, ""
         self._readings, self._objection = 0, ""  # the objection is ``check_data``'s
+        self._painting = 0.0  # seconds that the last frame's pictures took
         self._counting = threading.Lock()  # Pause arrives in another thread
 
     def open(self) -> None:
@@ -132,7 +133,8 @@ class Engine:
             return False
         if self._steps is None:  # Play was pressed after an error, and its job is on the way
             self._run_job(self.resume)
-        due = time.monotonic() + FRAME_SECONDS
+        # On the way to a preset's last picture, painting may take only a fifth of the time.
+        due = time.monotonic() + max(FRAME_SECONDS, 4 * self._painting if self.pending_steps else 0)
         allowed = self.pending_steps or lab.steps_per_frame
         with quietly():
             while allowed and (lab.playing or self.pending_steps):
@@ -141,7 +143,9 @@ class Engine:
                 self._add_steps(-1)
                 if time.monotonic() > due - FRAME_SECONDS / 4 or self.worker.has("refresh"):
                     break
+        trained = time.monotonic()
         self._run_job(self._paint)
+        self._painting = min(time.monotonic() - trained, SLOW_SECONDS)
         if lab.playing and time.monotonic() - self._touched > UNWATCHED_SECONDS:
             lab.pause()
         if lab.playing and not self.pending_steps:

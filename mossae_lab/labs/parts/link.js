@@ -6,9 +6,9 @@ const STAGE = { width: 680, least: 600 }; // as laid out on a small laptop
 
 // JupyterLab takes a plain key for a command, such as "cut this cell". Save and Run still pass.
 function keepKeys(event) {
-  const lab = event.target.closest?.(".ml-lab");
+  if (!event.target.closest?.(".ml-lab")) return;
   const passes = event.ctrlKey || event.metaKey || (event.shiftKey && event.key === "Enter");
-  lab?.toggleAttribute("data-lm-suppress-shortcuts", !passes);
+  event.target.toggleAttribute("data-lm-suppress-shortcuts", !passes);
 }
 
 function nameControl({ target }) {

@@ -71,6 +71,8 @@ function render({ model, el }) {
     await loadPlotly(model, life);
     if (life.over || !isChart() || !body.clientWidth) return;
     const { data, layout } = JSON.parse(model.get("content"));
+    // Margins that plotly widened for a legend would stay so at another width.
+    if (chart.layout && chart.layout.width !== body.clientWidth) window.Plotly.purge(chart);
     Object.assign(layout, { width: body.clientWidth, height: body.clientHeight, dragmode: false });
     await window.Plotly.react(chart, data, layout, { displayModeBar: false, doubleClick: false });
   }
