@@ -91,3 +91,17 @@ def test_nbval_fails_on_a_changed_output(saved, exit_code, tmp_path, pytestconfi
     command = [sys.executable, "-m", "pytest", "-c", pytestconfig.inipath, "-p", "conftest", path]
     run = subprocess.run(command, cwd=pytestconfig.rootpath, capture_output=True, text=True)
     assert run.returncode == exit_code, run.stdout
+
+
+@pytest.mark.parametrize(("number", "count"), [("07", 9), ("09", 1)])
+def test_runs_to_the_end_on_a_flat_folder_or_one_photo(number, count, photos, tmp_path):
+    for photo in sorted((photos / "=1+1").iterdir())[:count]:
+        (tmp_path / photo.name).write_bytes(photo.read_bytes())
+    (lesson,) = [path for path in lessons() if path.name.startswith(number)]
+    cells = [cell.source for cell in nbformat.read(lesson, 4).cells if cell.cell_type == "code"]
+    names = {}
+    exec("\n".join([cells[0], f"dataset = {str(tmp_path)!r}", *cells[1:]]), names)
+    assert "needs" in names["result"].markup
+    if number == "07":
+        hits = names["index"].search(names["query"], k=8)
+        assert len(hits) == 8 and (hits.images[0] == names["query"].images[0]).all()
