@@ -48,7 +48,9 @@ def encode_labels(
         present = np.array(present.tolist())  # numbers, which had None for gaps
     if present.dtype.kind == "f":
         assert_all_finite(present, input_name="y")
-    check_classification_targets(present)
+    # Whole numbers and text are classes. scikit-learn would warn if most had only one row.
+    if present.dtype.kind not in "iu" and not all(isinstance(label, str) for label in present):
+        check_classification_targets(present)
     codes = np.full(len(known), UNLABELLED)
     classes, codes[known] = np.unique(present, return_inverse=True)
     return classes, codes

@@ -5,6 +5,7 @@ import pytest
 from sklearn.base import clone
 
 import mossae_lab as ml
+from mossae_lab.models.labels import encode_labels
 
 DIGITS = ml.load_dataset("digits")
 X, y = DIGITS.X[:600], DIGITS.y[:600]
@@ -54,3 +55,8 @@ def test_a_score_counts_an_unseen_class_as_wrong_and_refuses_labels_of_another_k
     for labels in ([0, 1], ["Ash", "Elm"]):
         with pytest.raises(ValueError, match="classes"):
             model.score([[0], [1]], labels)
+
+
+@pytest.mark.filterwarnings("error")
+def test_one_label_for_each_of_many_classes_draws_no_warning():
+    assert encode_labels(range(30), range(30))[1].tolist() == list(range(30))

@@ -167,7 +167,7 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):
         """Each image's ``file``, predicted ``label`` and ``confidence``.
 
         With "dino" there is also ``unfamiliar``: whether the image is far from those that were
-        trained on, and may be of none of the classes. About one in 50 of their own is too.
+        trained on, and may be of none of the classes. So are 2% to 5% of their own.
         """
         table = self._table(X)
         uses_dino = any(isinstance(view, ViTFeatures) for view in self.views_.transformers)
