@@ -22,7 +22,9 @@ from mossae_lab.models.images.image_classifier import ImageClassifier
 from mossae_lab.plots import images
 from mossae_lab.plots.folder_map import folder_map, map_points
 from mossae_lab.plots.text import note
+from mossae_lab.progress import quietly
 from mossae_lab.sorting.clicks import ClickedLabels
+from mossae_lab.sorting.decisions import LEAST_AUDITED
 from mossae_lab.sorting.estimate import in_words
 from mossae_lab.sorting.output import REPORT
 
@@ -178,7 +180,8 @@ class LabellingLab(Lab):
 
     def act(self, action: Callable[[], None] | None, news: str) -> None:
         if action:
-            action()
+            with quietly():  # so that no later event cuts it short
+                action()
         self.clicks.read_book()  # a restart may have come between the click and now
         self.news = news
         self.engine.refresh()
@@ -245,6 +248,8 @@ class LabellingLab(Lab):
             self.mapped_guesses: Any = guesses
 
     def page(self, rows: np.ndarray, view: str) -> Picture:
+        if not len(rows) and view == "doubtful":
+            return f"None found. A class's labels are checked once it has {LEAST_AUDITED}."
         if not len(rows):
             return "There are no such images."
         clicks, labels = self.clicks, self.clicks.labelled.labels

@@ -11,9 +11,10 @@ from sklearn.metrics import euclidean_distances
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.label_book import LEFT_OUT, LabelBook
 from mossae_lab.experiments.labelling import random_order, suggest
-from mossae_lab.models.images.audit import ODD, audit_features
+from mossae_lab.models.images.audit import ODD
 from mossae_lab.models.images.image_classifier import ImageClassifier
 from mossae_lab.models.storage.files import save
+from mossae_lab.sorting.decisions import findings_in
 from mossae_lab.sorting.estimate import cross_validate, fair_sample, without_left_out_figures
 from mossae_lab.sorting.sort import Sorted, sort_images, write_frame
 
@@ -105,7 +106,7 @@ class ClickedLabels:
 
     def audit(self) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
         """The audit's table, and the rows of each kind of finding. A copy follows its original."""
-        table = audit_features(self.labelled, self.features)
+        table = findings_in(self.labelled, self.features)
         doubt, oddness = table["label_doubt"], table["oddness"]
         row_of = {name: row for row, name in enumerate(self.given.names)}
         pairs = [(row_of[first], row) for row, first in table["copy_of"].dropna().items()]

@@ -9,7 +9,7 @@ import pandas as pd
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.naming import respell
 from mossae_lab.experiments.labelling import propose_groups, suggest
-from mossae_lab.models.images.audit import audit_features
+from mossae_lab.models.images.audit import ODD, audit_features
 from mossae_lab.models.images.image_classifier import ImageClassifier
 from mossae_lab.parallel import slices
 from mossae_lab.sorting.estimate import cross_validate, fair_sample
@@ -17,6 +17,7 @@ from mossae_lab.sorting.output import Output
 
 LEAST_CONFIDENCE = 0.5
 N_SUGGESTED = 20
+LEAST_AUDITED = 8  # labels in a class, for one of them to be judged by the others
 # Why an image is where it is. The last three go to the folder "unsure".
 GIVEN, MOVED, GUESSED, GROUPED = "labelled", "placed by you", "guessed", "grouped"
 DOUBTED, UNFAMILIAR, LEFT_OUT = "unsure", "none of these", "left out by you"
@@ -63,6 +64,13 @@ def gather_labels(
     return labels, why
 
 
+def findings_in(data: Dataset, features: np.ndarray) -> pd.DataFrame:
+    """The audit, with no doubt about a class of few labels: those were chosen to be unalike."""
+    table = audit_features(data, features)
+    counts = np.bincount(data.y + 1)[data.y + 1]
+    return table.assign(label_doubt=table["label_doubt"].where(counts >= LEAST_AUDITED))
+
+
 def classify(
     data: Dataset, why: np.ndarray, model: ImageClassifier, features: np.ndarray, least: float
 ) -> Decisions:
@@ -78,13 +86,12 @@ def classify(
     why[is_open & guesses["unfamiliar"].to_numpy()] = UNFAMILIAR
     labels = np.where(known, data.labels, guesses["label"].to_numpy(object))
     labels[why == LEFT_OUT] = None
-    table = _table(
-        audit_features(data, features), labels, why, np.where(is_open, confidence, np.nan)
-    )
+    table = _table(findings_in(data, features), labels, why, np.where(is_open, confidence, np.nan))
     # A copy that was moved, perhaps with its whole folder, may still carry the model's own guess.
     independent = data.labelled(np.where(why == GIVEN, data.labels, np.array(None)))
     checked = cross_validate(model, features, data, fair_sample(independent, why == LEFT_OUT))
-    return Decisions(table, suggest(features, ~is_open, P, N_SUGGESTED), [], model, checked)
+    passed_over = ~is_open | (table["oddness"].to_numpy() > ODD)  # an odd image stands for no other
+    return Decisions(table, suggest(features, passed_over, P, N_SUGGESTED), [], model, checked)
 
 
 def group(data: Dataset, why: np.ndarray, features: np.ndarray, count: int | None) -> Decisions:
