@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import build_cnn_views
+import build_vit_tokens
 import numpy as np
 import skimage
 from PIL import Image, ImageOps
@@ -146,8 +147,10 @@ SETS = {
 }
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or [*SETS, "cnn-views"]:
+    for name in sys.argv[1:] or [*SETS, "cnn-views", "vit-tokens"]:
         if name == "cnn-views":
             build_cnn_views.build(HERE)
+        elif name == "vit-tokens":
+            build_vit_tokens.build(HERE)
         else:
             write(name, SETS[name]())
