@@ -10,7 +10,7 @@ from mossae_lab.experiments.summary import accuracy_tables, verdict_table
 from mossae_lab.experiments.tables import markdown_table
 
 SMALL_IMAGES = ("Yale", "ORL", "COIL-20", "USPS")
-TIMED = ("COIL-20", "USPS")
+TIMED = ("COIL-20", "USPS")  # where the folder has one of these, smaller sets are not timed
 PHOTOS = ("EuroSAT", "Caltech-256", "CUB", "Flowers")
 
 
@@ -20,9 +20,10 @@ def among(sets, names):
     raise SystemExit(f"This page needs one of {', '.join(names)}, and the folder has none.")
 
 
-def claims_page(title, paper, sets, timed_sets=None):
+def claims_page(title, paper, sets):
     claims = claims_named(list(CLAIMS.values()), paper)
-    routes = [(c.name, *timed_sets.values()) for c in claims if c.is_timed and timed_sets]
+    timed = [path for name, path in sets.items() if name in TIMED]
+    routes = [(claim.name, *timed) for claim in claims if claim.is_timed and timed]
     data = assign_data(claims, list(sets.values()), routes)
     findings = list(run_claims(data, names={path: name for name, path in sets.items()}))
     if failures := [failure for found in findings for failure in found.failures]:
@@ -31,11 +32,11 @@ def claims_page(title, paper, sets, timed_sets=None):
 
 
 def mossae(sets):
-    return claims_page("MOSSAE", "mossae", among(sets, SMALL_IMAGES), among(sets, TIMED))
+    return claims_page("MOSSAE", "mossae", among(sets, SMALL_IMAGES))
 
 
 def saesr(sets):
-    return claims_page("SAESR", "saesr", among(sets, SMALL_IMAGES), among(sets, TIMED))
+    return claims_page("SAESR", "saesr", among(sets, SMALL_IMAGES))
 
 
 def kernel_elm(sets):

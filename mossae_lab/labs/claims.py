@@ -15,6 +15,7 @@ from mossae_lab.experiments.false_wins import TWINS, best, leads, twin_attempts
 from mossae_lab.experiments.paper_claims import CLAIMS
 from mossae_lab.labs.controls import choice, slider, tick
 from mossae_lab.labs.frame import Lab, Source, remembered
+from mossae_lab.labs.parts.listing import variable_holding
 from mossae_lab.labs.parts.panel import Picture, Pictures, Pointer
 from mossae_lab.labs.parts.scoring import LabelledLab
 from mossae_lab.plots import charts, verdicts
@@ -91,6 +92,8 @@ class TrialLab(Lab):
     def draw(self) -> Iterator[Pictures]:
         arguments, chosen, is_open = self.arguments(), self.values.claim, bool(self.findings)
         setting = tuple(arguments.values())
+        if self.dataset in self.given_datasets:
+            arguments["datasets"] = {self.dataset: self.given_datasets[self.dataset]}
         for name in (*(() if is_open else self.opening), chosen):
             if (name, setting) not in self.findings:
                 yield self.pictures(setting)
@@ -136,7 +139,10 @@ class TrialLab(Lab):
         )
 
     def as_code(self) -> str:
-        given = ", ".join(f"{name}={value!r}" for name, value in self.arguments().items())
+        shown = {name: repr(value) for name, value in self.arguments().items()}
+        if self.dataset in self.given_datasets:
+            shown["datasets"] = variable_holding(self.given_datasets[self.dataset], "my_dataset")
+        given = ", ".join(f"{name}={value}" for name, value in shown.items())
         return (
             "import mossae_lab.experiments.paper_claims as papers\n\n"
             f"finding = papers.CLAIMS[{self.values.claim!r}].test({given})\nprint(finding)\n"

@@ -1,6 +1,5 @@
 """Figures for a paper: how accuracy follows a setting, and where a model puts the images."""
 
-from collections.abc import Hashable
 from numbers import Real
 from typing import Any
 
@@ -41,7 +40,7 @@ def sensitivity_curves(
     for i, (name, line) in enumerate(rows.groupby("line", sort=False)):
         accuracy = line.groupby("place").accuracy
         mean = accuracy.mean().where(accuracy.count() == accuracy.size())  # a failure leaves a gap
-        trace = {"type": "scatter", "mode": "lines+markers", "name": plain(name)}
+        trace: dict[str, Any] = {"type": "scatter", "mode": "lines+markers", "name": plain(name)}
         trace |= {"x": mean.index.to_numpy(), "y": 100 * mean.to_numpy(), "marker": style(i)}
         bars = {"array": 100 * accuracy.std().fillna(0).to_numpy(), "thickness": 1}
         traces.append(trace | {"error_y": bars, "line": {"dash": DASHES[i % len(DASHES)]}})
@@ -82,7 +81,7 @@ def _codes(model: Any, data: Dataset) -> Any:
     return model.transform(data.X if takes_rows else data.images)
 
 
-def _as_key(value: Any) -> Hashable:
+def _as_key(value: Any) -> Any:
     """NaN, for a parameter that a setting leaves alone, is not equal to itself."""
     return value if isinstance(value, Real) and value == value else _text(value)
 

@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+import mossae_lab as ml
 from mossae_lab.experiments.paper_claims import CLAIMS
 from mossae_lab.labs.claims import FalseWinLab, TrialLab
 
@@ -63,3 +64,9 @@ def test_a_slow_claim_gets_a_first_look(lab, monkeypatch):
     lab.screens["evidence"].observe(lambda change: headings.append(change.new), "title")
     assert choose(lab, "cotraining-few").found.results.seed.nunique() == 5
     assert [heading[:12] for heading in headings] == ["A first look", "The evidence"]
+
+
+def test_a_dataset_from_the_notebook_can_be_put_on_trial(lab):
+    lab.set(dataset=ml.load_dataset("digits")[:50], claim="kelm-time", seeds=2)
+    assert not lab.found.failures and lab.found.results.n_tested.max() <= 50
+    assert "datasets=my_dataset" in lab.as_code()

@@ -1,4 +1,5 @@
 import sys
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -13,7 +14,8 @@ CHART = charts.lines({"$a$ <b>": ([0, 1], [1, 0]), "c": ([0, 1], [0, 1])}, "acro
 def test_a_chart_saves_as_pdf_and_as_svg_with_its_words(tmp_path):
     pytest.importorskip("kaleido")
     assert ml.save_figure(CHART, tmp_path / "new/a.PDF").read_bytes().startswith(b"%PDF")
-    assert ">$a$ &lt;b&gt;<" in ml.save_figure(CHART, tmp_path / "a.svg").read_text("utf-8")
+    drawing = ElementTree.parse(ml.save_figure(CHART, tmp_path / "a.svg")).getroot()
+    assert {"$a$ <b>", "across", "up"} <= set(drawing.itertext())
     assert CHART.layout.paper_bgcolor is None
 
 
