@@ -75,7 +75,7 @@ class LabellingLab(Lab):
         super().__init__(dataset, seed, n_train)
 
     def controls(self) -> dict[str, w.Widget]:
-        self.brush = w.Select(options=(), rows=5, tooltip="The class that a click gives")
+        self.brush = w.Select(options=(), rows=7, tooltip="The class that a click gives")
         new_class, new_name = NameBox("New class"), NameBox("Rename the chosen class")
         new_class.observe(self.add_class, "value")
         new_name.observe(self.rename_class, "value")
@@ -200,7 +200,8 @@ class LabellingLab(Lab):
     def learn(self) -> None:
         self.clicks.train()
         self.offer(*self.clicks.labelled.class_names)
-        self.view_of_queue, self.findings, self.mapped_guesses = "", None, [None]
+        self.view_of_queue, self.findings = "", None
+        self.mapped_guesses: Any = "not drawn yet"
         self.news = "Train needs labels of two classes" if self.clicks.P is None else ""
 
     def save(self) -> None:
@@ -221,8 +222,8 @@ class LabellingLab(Lab):
 
     def rows_for(self, view: str) -> np.ndarray:
         if view in CORRECTIONS:
-            self.findings, rows = self.clicks.audit()
-            return rows[view]
+            self.findings, found = self.clicks.audit()
+            return found[view]
         if view == "alike":
             return self.clicks.like(self.last)
         rows = self.clicks.most_useful(self.seed) if view == "useful" else np.array([], int)
@@ -243,9 +244,9 @@ class LabellingLab(Lab):
         if self.mapped_guesses is not guesses:
             rows, points = self.mapped(self.values.pretrained)
             marked = np.full(len(rows), None) if guesses is None else guesses[rows]
-            heading = f"Map of {len(rows):,} images{'' if guesses is None else ', by guess'}"
+            heading = f"Map of {len(rows):,} {'images' if guesses is None else 'guesses'}"
             yield {"map": (f"{heading} · click to look", folder_map(points, marked))}
-            self.mapped_guesses: Any = guesses
+            self.mapped_guesses = guesses
 
     def page(self, rows: np.ndarray, view: str) -> Picture:
         if not len(rows) and view == "doubtful":

@@ -105,7 +105,7 @@ def group(data: Dataset, why: np.ndarray, features: np.ndarray, count: int | Non
         free = (name for name in free if name not in data.class_names)
         names = list(itertools.islice(free, numbers.max() + 1))
         labels[rows], why[rows] = np.array(names, object)[numbers], GROUPED
-    findings = audit_features(data.labelled(labels), features)
+    findings = findings_in(data.labelled(labels), features)
     why[(why == GROUPED) & (findings["label_doubt"] > 0.5)] = DOUBTED
     findings["label_doubt"] = np.nan
     return Decisions(_table(findings, labels, why, np.nan), to_label, names)

@@ -29,7 +29,8 @@ def summary(decisions: Decisions) -> list[str]:
     table = decisions.table
     classes = [name for name in decisions.classes if name is not None]
     unsure = f"{len(table) - len(classes):,} in “{UNSURE}”"
-    done = f"{len(classes):,} images are in {len(set(classes)):,} folders, and {unsure}."
+    folders = "one folder" if len(set(classes)) == 1 else f"{len(set(classes)):,} folders"
+    done = f"{len(classes):,} images are in {folders}, and {unsure}."
     rename = "Rename each group's folder to what it shows, and move any strays."
     if decisions.model is None:
         why = "It takes labels of two classes to learn from, so the images are grouped by likeness."
@@ -66,12 +67,12 @@ def report(data: Dataset, decisions: Decisions, written: Sequence[str], model: s
         ),
         "Unsure": (
             f"No class is clearly the likeliest. They are in “{UNSURE}”.",
-            (page.tile(row, guess[row]) for row in np.flatnonzero(why == DOUBTED)),
+            (page.tile(row, guess[row]) for row in table.index[why == DOUBTED]),
             (why == DOUBTED).sum(),
         ),
         "None of these": (
             f"These are far from all that the model learned from. They are in “{UNSURE}”.",
-            (page.tile(row, guess[row]) for row in np.flatnonzero(why == UNFAMILIAR)),
+            (page.tile(row, guess[row]) for row in table.index[why == UNFAMILIAR]),
             (why == UNFAMILIAR).sum(),
         ),
         "Doubtful labels": (
