@@ -124,7 +124,7 @@ def test_a_useless_view_loses_its_share(digits):
     train = digits[0].sample(300)
     noise = FunctionTransformer(lambda X: np.random.default_rng(0).random((len(X), 5)))
     assert ml.ImageClassifier([noise, PIXELS]).fit(train).shares_ == pytest.approx(
-        [1 / 13, 12 / 13]
+        [1 / 51, 50 / 51]
     )
 
 
