@@ -1,6 +1,7 @@
 """Each kind of feature in the course, small and untuned, for one chart."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from sklearn.decomposition import PCA
@@ -30,8 +31,8 @@ def every_feature(
     """
     tiny, medium = ([part.within(side) for part in (train, test)] for side in (14, 32))
     rows, shape = [part.X for part in tiny], tiny[0].image_shape
-    quick = {"batch_size": 64, "random_state": seed}
-    on_rows = {
+    quick: dict[str, Any] = {"batch_size": 64, "random_state": seed}
+    on_rows: dict[str, Any] = {
         "PCA (1)": PCA(min(32, *rows[0].shape), random_state=seed),
         "autoencoder (1)": Autoencoder(64, **quick),
         "sparse autoencoder (2)": SparseAutoencoder(64, **quick),
@@ -41,7 +42,7 @@ def every_feature(
         "VAE (14)": VariationalAutoencoder(16, layer_sizes=(64,), **quick),
     }
     epochs = max(400 * 64 // len(train), 1)
-    on_images = {
+    on_images: dict[str, Any] = {
         "HOG (4)": HOGFeatures(),
         "SIFT words (7)": BagOfSIFTWords(random_state=seed),
         "colour and texture (7)": ColorTextureFeatures(),

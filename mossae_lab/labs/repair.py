@@ -169,7 +169,7 @@ class OddLab(LabelledLab):
                 ".2f",
                 yaxis_range=[0, 1],
             ),
-            "oddest": images.gallery(oddest.images, oddest.labels, 14, marks=found),
+            "oddest": images.gallery(oddest.images, [*oddest.labels], 14, marks=found),
         }
 
     def status(self) -> str:

@@ -1,6 +1,7 @@
 """An image to scribble over. The browser paints it, and sends where the brush has been."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import traitlets
@@ -11,7 +12,7 @@ from mossae_lab.labs.parts.javascript import JavaScriptWidget
 class Scribble(JavaScriptWidget):
     picture = traitlets.Unicode().tag(sync=True)  # a data URI
     radius = traitlets.Float(0.11).tag(sync=True)  # of the brush, as a share of the side
-    value = traitlets.List().tag(sync=True)  # the brush's places, [across, down], each in 0…1
+    value: Any = traitlets.List().tag(sync=True)  # the brush's places, [across, down] in 0…1
 
     def covered(self, places: Sequence, image_shape: tuple[int, ...]) -> np.ndarray:
         """A row with an entry for each value of an image: whether the brush has covered it."""
