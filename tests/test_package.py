@@ -20,6 +20,7 @@ LAYERS = {
     "models": 1,
     "baselines": 1,
     "experiments": 2,
+    "sorting": 2,
     "plots": 3,
     "labs": 4,
     "exercises": 4,
@@ -64,10 +65,12 @@ def test_no_two_modules_import_each_other_even_in_a_long_cycle():
     TopologicalSorter(graph).prepare()  # raises an error that lists the cycle
 
 
-def test_public_names_other_than_a_labs_load_no_drawing_library_and_no_torch():
+def test_public_names_that_draw_nothing_load_no_drawing_library_and_no_torch():
     program = (
         "import sys, mossae_lab as ml\n"
-        "[getattr(ml, n) for n in ml.__all__ if n not in ('Lab', 'slider', 'choice', 'tick')]\n"
+        "labs = {'Lab', 'slider', 'choice', 'tick'}\n"
+        "plots = {'code_map', 'sensitivity_curves', 'save_figure'}\n"
+        "[getattr(ml, name) for name in set(ml.__all__) - labs - plots]\n"
         "print({'plotly', 'ipywidgets', 'torch'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"

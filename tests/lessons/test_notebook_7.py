@@ -13,8 +13,7 @@ def test_a_lab_plays_and_pauses_in_notebook_7(server):
     name = write_notebook(server.folder / "notebook_7.ipynb", LAB).name
     with server.page(f"/notebooks/{name}?") as page:
         expect(page.locator(".jp-NotebookKernelStatus-fade")).to_have_text("")  # it has connected
-        page.get_by_role("menuitem", name="Run", exact=True).click()
-        page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+        page.locator(".jp-Cell .cm-content").first.press("Control+Enter")
         lab = LabOnPage(page.locator(".ml-lab"))
         with lab.repainting():
             lab.press("Play")
