@@ -15,9 +15,9 @@ T = TypeVar("T")
 Listener = Callable[[str, float], None]
 
 WIDTH = 78  # characters
-QUIET_SECONDS = 1  # quicker work shows nothing
+QUIET_SECONDS = 1.0  # quicker work shows nothing
 REDRAW_SECONDS = 0.2
-LOG_SECONDS = 10  # a log gets its first line then, and another whenever the time has doubled
+LOG_SECONDS = 10.0  # a log gets its first line then, and another whenever the time has doubled
 
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 

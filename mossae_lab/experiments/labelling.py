@@ -117,18 +117,6 @@ def random_order(data: Dataset) -> np.ndarray:
     return np.argsort([hashlib.sha256(ascii(name).encode()).hexdigest() for name in data.names])
 
 
-def fair_results(model: ImageClassifier, data: Dataset) -> np.ndarray:
-    """Whether each image of a fair sample was classified correctly when it was left out.
-
-    The sample runs along ``random_order`` as far as the first image without a label. Later ones
-    do not count, because images that are skipped are likely to be the hard ones.
-    """
-    order = random_order(data)
-    sample = order[np.cumprod(data.y[order] >= 0, dtype=bool)]
-    right = model.loo_predictions_ == data.labels[model.loo_rows_]
-    return right[np.isin(model.loo_rows_, sample)]
-
-
 def with_few_labels(data: Dataset, per_class: int | None, seed: int = 0) -> Dataset:
     """``data`` with only ``per_class`` labels of each class showing; with ``None``, all."""
     if per_class is None:

@@ -1,12 +1,9 @@
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 from sklearn.datasets import make_blobs
 
 import mossae_lab as ml
 from mossae_lab.experiments.labelling import (
-    fair_results,
     propose_groups,
     random_order,
     suggest,
@@ -29,13 +26,6 @@ def test_suggestions_are_unlabelled_and_find_the_missing_class():
 def test_new_files_leave_the_random_order_alone():
     order = random_order(DIGITS)
     np.testing.assert_array_equal(random_order(DIGITS[:100]), order[order < 100])
-
-
-def test_the_fair_sample_ends_at_the_first_image_skipped():
-    rows = np.delete(random_order(DIGITS)[:10], 4)
-    data = DIGITS.labelled(np.where(np.isin(np.arange(300), rows), "a", None))
-    model = SimpleNamespace(loo_rows_=rows, loo_predictions_=np.array([*"abaaaaaaa"], object))
-    assert fair_results(model, data).tolist() == [True, False, True, True]
 
 
 def test_few_labels_are_true_ones():

@@ -62,7 +62,8 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):
     classes_ : the classes that have a labelled image, in the order of ``predict_proba``'s columns.
     loo_accuracy_, loo_interval_ : the share of labelled images that are classified correctly when
         each in turn is left out, and a 95% interval for the accuracy on new images. The share is
-        pessimistic with few labels and ignores guessed ones; the interval allows for both.
+        pessimistic with few labels and ignores guessed ones; the interval allows for both. It
+        assumes labels chosen at random, and can miss where they were suggested.
     loo_rows_, loo_predictions_ : those images (about 1,000 at most), and what each was taken for.
     n_guessed_ : the number of unlabelled images that were trained on, under a guessed label.
     why_no_guesses_ : a sentence, if that number is 0.
