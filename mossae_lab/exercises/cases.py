@@ -1,6 +1,6 @@
 """Arguments to try an answer on. Every size and constant varies, so none can be hard-coded."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -26,10 +26,11 @@ def draw(rng: np.random.Generator, *shapes: str) -> Case:
     """
     letters = sorted(set("".join(shapes)) - {"-"})
     size = dict(zip(letters, sizes(rng, len(letters)), strict=True))
-    arrays = []
+    arrays: list[Any] = []
     for shape in shapes:
-        limits: Sequence[float] = (-2, 2) if shape.startswith("-") else (0.05, 0.95)
-        arrays.append(rng.uniform(*limits, [size[axis] for axis in shape.lstrip("-")] or None))
+        low, high = (-2, 2) if shape.startswith("-") else (0.05, 0.95)
+        axes = [size[axis] for axis in shape.lstrip("-")]
+        arrays.append(rng.uniform(low, high, axes) if axes else rng.uniform(low, high))
     return tuple(arrays)
 
 

@@ -109,8 +109,8 @@ mixed_order = Exercise(
         "The mean and the spread must come from `train_codes`.": (
             lambda seen, new, w: _mixed_order(new, new, w)
         ),
-        "The logarithm is missing.": lambda *layers: np.hstack(
-            [w * _standardise(seen, new) for seen, new, w in zip(*layers, strict=True)]
+        "The logarithm is missing.": lambda seen, new, weights: np.hstack(
+            [w * _standardise(s, h) for s, h, w in zip(seen, new, weights, strict=True)]
         ),
     },
 )

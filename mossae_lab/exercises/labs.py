@@ -124,7 +124,8 @@ class OwnAutoencoderLab(OwnCodeLab, LiveModelLab):
 
 class OwnTrainingLab(OwnAutoencoderLab, TrainingLab):
     title = "Autoencoder, on your code"
-    left_out, restart_on = "activation", ("n_hidden", "solver")
+    left_out = "activation"
+    restart_on = ("n_hidden", "solver")  # type: ignore[assignment]
     presets = {name: p for name, p in TrainingLab.presets.items() if "activation" not in p}
 
     def parameters(self) -> dict[str, Any]:

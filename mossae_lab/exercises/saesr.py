@@ -116,6 +116,8 @@ joint_gradients = Exercise(
         "Add λW to each matrix's gradient. A bias's gradient is its δ, summed over the rows.",
     ],
     mistakes={
-        "The weight decay term, λW, is missing.": lambda *a: _joint_gradients(*a[:-1], lam=0),
+        "The weight decay term, λW, is missing.": lambda X, y, W, b, V, c, lam: _joint_gradients(
+            X, y, W, b, V, c, 0
+        ),
     },
 )

@@ -118,8 +118,12 @@ gradients = Exercise(
         "Weight decay adds λW to each matrix's gradient, and nothing to a bias's.",
     ],
     mistakes={
-        "The weight decay term, λW, is missing.": lambda *a: _gradients(*a[:-1], lam=0),
-        "The sparsity term is missing.": lambda *a: _gradients(*a[:-2], beta=0, lam=a[-1]),
+        "The weight decay term, λW, is missing.": lambda x, W, b, V, c, rho, beta, lam: _gradients(
+            x, W, b, V, c, rho, beta, 0
+        ),
+        "The sparsity term is missing.": lambda x, W, b, V, c, rho, beta, lam: _gradients(
+            x, W, b, V, c, rho, 0, lam
+        ),
         "Biases are not decayed. Only W₁ and W₂ are.": _biases_decayed,
     },
 )
