@@ -115,7 +115,7 @@ def softmax_race(name, X, y, lam=1e-3):
         "`LogisticRegression`, on its best number of threads",
         on_its_best_threads(peer, X, y),
         check=check,
-        goal=2,
+        goal=3,
     )
 
 
