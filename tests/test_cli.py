@@ -39,7 +39,7 @@ def test_a_mistyped_command_starts_nothing(command, rest, jupyter_options, tmp_p
 
 def test_an_unknown_command_is_told_from_a_folder_by_its_arguments(jupyter_options, capsys):
     assert main(["execute", "2"]) == 2 and not jupyter_options
-    assert "The commands are run, " in capsys.readouterr().err
+    assert "The commands are sort, run, " in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("folder", ["work", "course", "lessons", "./rnu", "runs"])

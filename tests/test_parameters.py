@@ -19,6 +19,7 @@ FLAGS = [
 @pytest.mark.parametrize("value", [(1, 1), "False"])
 def test_a_flag_must_be_true_or_false(model, name, value):
     data = ml.load_dataset("digits")[:30]
-    takes_images = any(word in model.__name__ for word in ("Image", "Patch", "Features", "SIFT"))
+    of_images = ("Image", "Patch", "Features", "SIFT", "Contrastive")
+    takes_images = any(word in model.__name__ for word in of_images)
     with pytest.raises(ValueError, match=f"{name} must be True or False"):
         model(**{name: value}).fit(data.images if takes_images else data.X, data.y)

@@ -193,14 +193,14 @@ class CNNClassifier(LabelledScoreMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: ArrayLike) -> Self:
-        """Learn from the images, (n, h, w) or (n, h, w, 3), whose label is not -1."""
+        """Learn from the images, (n, h, w) or (n, h, w, 3), that have a label."""
         require_count("epochs", self.epochs)
         require_count("batch_size", self.batch_size)
         rate = self.learning_rate
         require("learning_rate", rate, isinstance(rate, Real) and rate > 0, "a positive number")
         _, torch = _libraries()
         data = as_dataset(X)
-        classes, codes = encode_labels(data, y, semi_supervised=True)
+        classes, codes = encode_labels(data, y)
         require("the number of classes", len(classes), len(classes) > 1, "2 or more")
         data, codes = data[codes != UNLABELLED], codes[codes != UNLABELLED]
         fixed = CNNFeatures(self.model, size=self.size, device=self.device)

@@ -21,7 +21,7 @@ from mossae_lab.models.images.image_input import FixedFeatures, as_dataset
 from mossae_lab.models.images.vit_weights import DEPTH, WIDTH, Folder, load_network, weights_name
 from mossae_lab.models.images.wanted_size import digests_at, images_at, size_for
 from mossae_lab.parallel import one_blas_thread, slices
-from mossae_lab.parameters import require
+from mossae_lab.parameters import require, require_flag
 from mossae_lab.progress import progress, quietly
 
 CLASS, EARLY_LAYERS = "class", (4, 8)
@@ -82,6 +82,7 @@ class ViTFeatures(FixedFeatures):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """There is nothing to learn."""
+        require_flag("cache", self.cache)
         return self
 
     def wanted_side(self) -> int:
