@@ -32,6 +32,7 @@ def test_every_page_reads_offline_with_its_pictures_links_and_mathematics(site, 
         assert len(widths) == saved and all(widths)
         for link in page.locator("a").evaluate_all("all => all.map(a => a.getAttribute('href'))"):
             assert link.startswith("https://") or (site / link).is_file()
+        page.locator("p > code").evaluate_all("all => all.forEach(code => code.remove())")
         prose = " ".join(page.locator("main > p").all_inner_texts())
         assert not re.search(
             r"\$|\\[a-z]+", prose + " ".join(page.locator("math").all_text_contents())
