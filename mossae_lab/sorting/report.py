@@ -39,6 +39,8 @@ def summary(decisions: Decisions) -> list[str]:
     lines = [done, f"It learned from {given:,} labels, and {moved:,} copies that you placed."]
     if not moved:
         lines[1] = f"It learned from {given:,} labels."
+    elif not given:
+        lines[1] = f"It learned from {moved:,} copies that you placed."
     if len(decisions.checked):
         lines.append(f"Accuracy when a label is hidden: {in_words(decisions.checked)}.")
     if decisions.groups:

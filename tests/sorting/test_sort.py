@@ -81,6 +81,7 @@ def test_renamed_groups_become_labels_and_the_others_stay(photos):
     assert table.loc["g1.png", ["label", "copy"]].tolist() == ["red", "red/mine.png"]
     assert table.loc["g1.png", "suggested"] == folder_of("g0.png").name
     assert table.loc["r9.png", ["why", "copy"]].tolist() == ["guessed", "red/r9.png"]
+    assert re.search(r"learned from \d+ copies that", (OUT / "report.html").read_text("utf-8"))
 
 
 def test_a_few_copies_dragged_to_new_folders_replace_the_groups(photos):

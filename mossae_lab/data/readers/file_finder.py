@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from mossae_lab.data.naming import composed
 from mossae_lab.data.readers.tables import unescape
 
-UPLOAD_PREFIX = re.compile(r"(?<![^/])[0-9a-f]{8}-(?=[^/]+$)")  # Label Studio adds it
+UPLOAD_PREFIX = re.compile(r"(^.*/upload/\d+/|(?<![^/]))[0-9a-f]{8}-(?=[^/]+$)")  # Label Studio's
 ELSEWHERE = re.compile(r"/|\w+:/")  # a full path, or an address
 
 
@@ -20,6 +20,7 @@ class FileFinder:
         shared = os.path.commonprefix(list(names)).rfind("/") + 1
         self.exact = {name[shared:]: name for name in names} | {name: name for name in names}
         self.whole = set(map(_plain, self.exact))
+        self.folders = {folder for name in names for folder in _folders(name)}
         self.by_tail: dict[str, list[str]] = defaultdict(list)
         for name in names:
             for tail in _tails(_plain(name)):
@@ -33,16 +34,22 @@ class FileFinder:
             return [self.exact[cell]]
         address = unquote(cell).split("?d=")[-1].split("?")[0]
         for spelling in dict.fromkeys([cell, address, UPLOAD_PREFIX.sub("", address)]):
+            # A full path may start anywhere, but /old/spring/1.jpg does not mean autumn/1.jpg.
+            within = self.folders.intersection(_folders(spelling)[-1:])
             for depth, tail in enumerate(_tails(_plain(spelling))):
                 # test/1.jpg does not mean train/1.jpg.
                 fits = not depth or tail in self.whole or ELSEWHERE.match(cell)
                 if fits and tail in self.by_tail:
-                    return self.by_tail[tail]
+                    return [name for name in self.by_tail[tail] if within <= set(_folders(name))]
         return self.by_tail.get(_without_zeros(cell), [])
 
 
 def _plain(name: str) -> str:
     return composed(name).casefold().replace(" ", "_").strip()
+
+
+def _folders(path: str) -> list[str]:
+    return _plain(path).split("/")[:-1]
 
 
 def _tails(path: str) -> list[str]:

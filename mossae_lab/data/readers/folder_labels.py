@@ -59,6 +59,9 @@ def find_labels(
         found.doubtful |= dict.fromkeys(table.missing, f"{file} lists it, but it is not there.")
     if choices:
         _take_chosen(found, layout, tables, choices)
+    elif column is not None and not any(table.labels for table in tables.values()):
+        reasons = [f" {n}: {why}" for n, why in (found.doubtful | found.unread).items()]
+        raise ValueError(f"No table in {root} gives label={column!r}.{''.join(reasons[:3])}")
     else:
         _take_settled(found, layout, tables)
         if not found.labels:

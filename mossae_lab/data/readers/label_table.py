@@ -15,6 +15,7 @@ from mossae_lab.data.readers.tables import Row, as_number, check_text, read_rows
 TABLES = {".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson"}
 ROWS_SURVEYED = 1000
 ONE_HOT = {"0", "1", "0.0", "1.0"}
+NESTED = re.compile(r"\[.*\]|\{.*\}", re.S)
 FILE_HEADING = re.compile(r"file|image|img|path|photo|pic|url|^name$", re.I)
 ID_HEADING = re.compile(r"(.*[_ ])?id(_code)?|n(o\.?|r|um(ber)?)", re.I)
 INDEX_HEADING = re.compile(r"(unnamed: \d+|index|level_0)?", re.I)
@@ -63,7 +64,13 @@ def read_label_table(
     if split is not None and column not in (split, header[split]):
         parts = list(map(part_of_split, columns.pop(split)))
     used, cells = _label_cells(header, columns, column)
+    if nested := next(filter(NESTED.fullmatch, cells), None):
+        raise NoLabelsError(
+            f"Its labels are lists or regions: {nested[:40]}. Export CSV with one class an image."
+        )
     labels = tidy_labels(zip((line for line, _ in body), cells or [""] * len(body), strict=True))
+    if column is None and len(used) == 1:
+        _check_one_class_each(set(labels))
     if not is_chosen:
         _check_classes(labels, table.is_explicit, [row[files] for _, row in body], len(names))
     table.unread_columns = [header[i] or str(i) for i in columns if i not in used]
@@ -83,8 +90,8 @@ def read_label_table(
             continue
         if label and (earlier := table.labels.setdefault(found[0], label)) != label:
             raise ValueError(f"Line {line} labels {cell} {label!r}, after {earlier!r}. Keep one.")
-        if part:
-            table.parts[found[0]] = part
+        if part and (earlier := table.parts.setdefault(found[0], part)) != part:
+            raise ValueError(f"Line {line} puts {cell} in {part}, after {earlier}. Keep one.")
     return table
 
 
@@ -132,6 +139,8 @@ def _header_and_body(rows: list[Row], find: FileFinder) -> tuple[list[str], list
         raise NoLabelsError("No column names an image of this folder.")
     headed = (i for i, row in enumerate(top[: start + 1]) if _is_header(row, top[start]))
     at = max(headed, default=start - 1)
+    if at == start and find(top[at][0]) and not any(map(is_label_heading, top[at])):
+        at -= 1  # "photo_a,cat" is a record
     header = top[at] if at >= 0 and sum(map(bool, top[at])) >= min(2, len(top[start]) - 1) else []
     body = [(line, row) for line, row in rows[at + 1 :] if row not in top[: at + 1]]
     if header and all(len(row) == len(header) + 1 and row[0].isdigit() for _, row in body):
@@ -199,7 +208,7 @@ def _label_cells(
     """The columns that hold the labels, and each row's label. A list of files has neither."""
     if chosen is not None:
         for i in columns:
-            if chosen in (header[i], i, i - len(header)):
+            if chosen in (header[i] or str(i), i, i - len(header)):
                 return [i], columns[i]
         raise NoLabelsError(f"It has no column label={chosen!r}, only {header}.")
     if any(map(BOX_HEADING.fullmatch, header)):
@@ -218,18 +227,26 @@ def _label_cells(
             raise NoLabelsError("An image has several classes. Choose one column with label=.")
     named = [i for i in columns if is_label_heading(header[i])]
     others = [i for i in columns if i in block and not OTHER_HEADING.fullmatch(header[i])]
+    if not named and any(map(is_label_heading, header)):
+        return [], []  # the column of labels is still empty, and no other stands in for it
     rows = list(zip(*(columns[i] for i in named or others), strict=True))
     if len(named) > 1 and all(len(set(columns[i])) == len(set(rows)) for i in named):
-        named = [min(named, key=lambda i: columns[i][0].isdigit())]  # names beside their numbers
+        named = [min(named, key=lambda i: max(columns[i]).isdigit())]  # names beside their numbers
     if len(candidates := named or others) <= 1:
-        cells = columns[candidates[0]] if candidates else []
-        if any(re.fullmatch(r"\[.*\]|\{.*\}", cell, re.S) for cell in set(cells)):
-            raise NoLabelsError("Its labels are lists or regions. Export one class an image.")
-        return candidates, cells
+        return candidates, columns[candidates[0]] if candidates else []
     raise NoLabelsError(
         f"There are {len(candidates)} columns beside the file names: "
         f"{[header[i] or i for i in candidates[:8]]}. Choose one with label=."
     )
+
+
+def _check_one_class_each(labels: set[str]) -> None:
+    """Refuse "scab rust" beside "scab" and "rust", which is how tables list several classes."""
+    for label in sorted(labels):
+        if len(words := re.split(r" *[,;|] *| ", label)) > 1 and set(words) <= labels - {""}:
+            raise NoLabelsError(
+                f"{label!r} seems to be several classes. If it is one, name its column with label=."
+            )
 
 
 def _check_classes(labels: list[str], is_explicit: bool, files: list[str], n_images: int) -> None:

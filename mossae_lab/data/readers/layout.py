@@ -9,7 +9,7 @@ from mossae_lab.data.naming import part_of_split, respell, split_word
 
 Folders = tuple[str, ...]  # those around an image, outermost first
 
-UNLABELLED_FOLDER = re.compile(r"unlabell?ed([-_ ](images|data))?", re.I)
+UNLABELLED_FOLDER = re.compile(r"unlabell?ed([-_ ](images|data))?|no_label", re.I)
 IMAGE_FOLDER = re.compile(r"(jpeg)?(images?|imgs?)|data|dcim", re.I)
 MASK_FOLDER = re.compile(r"masks?|labels?|annotations?|segmentation\w*|thumb(nail)?s", re.I)
 YEAR = r"(19|20)\d\d"

@@ -21,8 +21,10 @@ from mossae_lab.data.writing import replacing
 Row = tuple[int, list[str]]  # a line number and its cells
 
 DELIMITERS = "\t;|, "
+PATH_HEADINGS = ("file", "copy", "copy_of")
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
-SPREADSHEET_ERROR = re.compile(r"#(DIV/0!|NAME\?|NULL!|NUM!|REF!|SPILL!|VALUE!)")
+SPREADSHEET_ERROR = re.compile(r"#[^\sa-z]+[!?]")  # such as #REF! and #NAME?, in any language
+NOT_AVAILABLE = re.compile(r"#n/[abd]|#nv|n/a|nan|<na>", re.I)
 # A spreadsheet would run a cell that starts so as a formula, unless an apostrophe comes first.
 FORMULA = re.compile(r"'*\s*[=+\-@]")
 
@@ -143,7 +145,7 @@ def _tidy(cell: str) -> str:
     number = as_number(label)
     if number is not None and number.is_integer() and not re.fullmatch(r"[-+−]?[0-9]+", label):
         return str(int(number))  # 1.0 and 1e0 are the class 1
-    return "" if label.lower() in ("#n/a", "n/a", "nan", "<na>") else label
+    return "" if NOT_AVAILABLE.fullmatch(label) else label
 
 
 def escape(text: str) -> str:
@@ -161,13 +163,13 @@ def write_table(
 ) -> None:
     """Write a CSV file, all or nothing, in which text stays text in a spreadsheet.
 
-    A column headed "file" holds paths that a program can open: ``=1.jpg`` becomes ``./=1.jpg``.
+    Columns of files hold paths that a program can open: ``=1.jpg`` becomes ``./=1.jpg``.
     """
 
     def safe(heading: str, cell: Any) -> Any:
         if not isinstance(cell, str):
             return cell
-        is_odd_path = heading == "file" and (FORMULA.match(cell) or cell[:1].isspace())
+        is_odd_path = heading in PATH_HEADINGS and (FORMULA.match(cell) or cell[:1].isspace())
         return f"./{cell}" if is_odd_path else escape(cell)
 
     with (
