@@ -9,12 +9,12 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mossae_lab.maths.random_layer import hidden_layer, random_weights
 from mossae_lab.models.elm import stable_ridge
+from mossae_lab.models.elm.choosing_c import Choice, best_trial, candidate_Cs, summarise_trials
 from mossae_lab.models.elm.least_squares import (
     LEFT_OUT_ROWS,
     LeastSquaresClassifierMixin,
     column_moments,
 )
-from mossae_lab.models.elm.leave_one_out import Choice, best_trial, candidate_Cs, summarise_trials
 from mossae_lab.parallel import on_all_cores, one_blas_thread, slices
 from mossae_lab.parameters import PREFER_FLOAT64, require_count, seeded
 

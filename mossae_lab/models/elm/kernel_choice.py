@@ -8,8 +8,8 @@ import numpy as np
 from mossae_lab.kernels import checked_scales
 from mossae_lab.maths import kernels
 from mossae_lab.models.elm import tiled_kernels
+from mossae_lab.models.elm.choosing_c import Choice
 from mossae_lab.models.elm.least_squares import column_moments
-from mossae_lab.models.elm.leave_one_out import Choice
 from mossae_lab.parameters import positive_numbers
 
 KERNELS = ("linear", "poly", "rbf", "wavelet", "multiscale_wavelet", "precomputed")

@@ -12,9 +12,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mossae_lab.models.elm import kernel_solvers as solvers
 from mossae_lab.models.elm import stable_ridge
+from mossae_lab.models.elm.choosing_c import Choice, best_trial, candidate_Cs, summarise_trials
 from mossae_lab.models.elm.kernel_choice import Kernel, candidate_kernels
 from mossae_lab.models.elm.least_squares import LeastSquaresClassifierMixin
-from mossae_lab.models.elm.leave_one_out import Choice, best_trial, candidate_Cs, summarise_trials
 from mossae_lab.models.elm.voronoi_cells import Cells
 from mossae_lab.parallel import one_blas_thread
 from mossae_lab.parameters import PREFER_FLOAT64, require_count

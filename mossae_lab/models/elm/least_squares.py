@@ -10,7 +10,7 @@ from sklearn.utils.validation import _check_sample_weight, validate_data
 from mossae_lab.data.labels import UNLABELLED
 from mossae_lab.maths.activations import softmax
 from mossae_lab.maths.calibration import fit_sharpness
-from mossae_lab.models.elm.leave_one_out import only_of_its_class, rank_emptied_classes_last
+from mossae_lab.models.elm.choosing_c import only_of_its_class, rank_emptied_classes_last
 from mossae_lab.models.labels import LabelledScoreMixin, encode_labels
 from mossae_lab.parallel import slices
 from mossae_lab.parameters import PREFER_FLOAT64
