@@ -8,6 +8,7 @@ import textwrap
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -19,6 +20,7 @@ Function = Callable[..., Any]
 Status = Literal["passed", "wrong", "unattempted"]
 HEADINGS = {"passed": "✓ Correct.", "wrong": "✗ Not yet.", "unattempted": "○ Not attempted."}
 WAITING = "Write your answer in the cell above and run it again."
+ROUNDING = 1e-13  # a result that should be zero may come out as large as this
 
 
 @dataclass(frozen=True, repr=False)
@@ -64,7 +66,7 @@ class Exercise:
     mistakes : each diagnosis, with a function that makes that mistake. Wrong shapes, signs and
         constant factors are diagnosed without being listed.
     praise : what a right answer is told.
-    tolerance : the relative error that still passes.
+    tolerance : the relative error that still passes. So does any error below 1e-13.
 
     Examples
     --------
@@ -83,23 +85,26 @@ class Exercise:
     praise: str = ""
     tolerance: float = 1e-5
 
+    def __post_init__(self) -> None:
+        for name in ("cases", "hints"):
+            if isinstance(text := getattr(self, name), str):
+                object.__setattr__(self, name, [text])
+        shapes = self.cases
+        if not (callable(shapes) or (isinstance(shapes, Sequence) and all(map(_is_shape, shapes)))):
+            raise ValueError(
+                f"cases is {shapes!r}, but needs a string for each argument, with one letter for "
+                'each axis: ["nd", "d"] is a matrix and a vector. For fixed sizes or values, give '
+                "a function, as in cases=lambda rng: [(rng.random((5, 3)),)]."
+            )
+
     @property
     def solution_code(self) -> str:
         """The solution as a learner would write it: its first line has no types or underscore."""
-        code = textwrap.dedent(inspect.getsource(self.solution))
-        if self.solution.__name__ == "<lambda>":
-            return code.strip()
-        signature = inspect.signature(self.solution)
-        bare = [p.replace(annotation=p.empty) for p in signature.parameters.values()]
-        function = ast.parse(code).body[0]
-        assert isinstance(function, ast.FunctionDef)
-        body = "\n".join(code.splitlines()[function.body[0].lineno - 1 :])
-        return f"def {function.name.lstrip('_')}{inspect.Signature(bare)}:\n{body}"
+        return _code_of(self.solution)
 
     def arguments(self) -> list[Case]:
         """The tuples of arguments that an answer is tried on. They are the same at every check."""
-        shapes = [self.cases] if isinstance(self.cases, str) else self.cases
-        cases = shapes if callable(shapes) else random_arrays(*shapes)
+        cases = self.cases if callable(self.cases) else random_arrays(*self.cases)
         drawn = list(cases(np.random.default_rng(0)))
         if not drawn or not all(isinstance(case, tuple | list) for case in drawn):
             raise ValueError("cases(rng) must give one or more tuples of arguments, as in [(X,)].")
@@ -132,14 +137,19 @@ class Exercise:
         return _alike(got, want, lambda a, b: self._difference(a, b) is None)
 
     def _difference(self, got: np.ndarray, want: np.ndarray) -> str | None:
-        return diagnose(got, want, self.tolerance, self.tolerance * 1e-2)
+        size = np.abs(want[np.isfinite(want)]).max(initial=0)
+        # Small values get a small margin, and a large entry does not excuse errors in the others.
+        margin = 1e-2 * self.tolerance * min(size, 1) + ROUNDING * max(size, 1)
+        if got.shape == want.shape and (np.iscomplexobj(got) or np.iscomplexobj(want)):
+            got, want = np.stack([got.real, got.imag]), np.stack([want.real, want.imag])
+        return diagnose(got, want, self.tolerance, margin)
 
     def _constant_factor(self, results: list[Any], expected: list[Any]) -> str | None:
         """Words such as "is twice the true one", if one factor explains every case."""
         if not _alike(results, expected, _same_shape):
             return None
         got, want = flatten(results), flatten(expected)
-        factor = np.vdot(got, want) / (np.vdot(want, want) or 1)
+        factor = np.vdot(got, want).real / (np.vdot(want, want).real or 1)
         return self._difference(got, want) if factor and self._agree(got, factor * want) else None
 
     def _known_mistake(self, results: list[Any], expected: list[Any], cases: list[Case]) -> str:
@@ -171,7 +181,7 @@ class Exercise:
             ]
             what = f"Part {part + 1} of {what[0].lower()}{what[1:]}"
             return self._describe([r for r, _ in pairs], [e for _, e in pairs], what)
-        values, true = _numbers(got), np.asarray(want, float)
+        values, true = _numbers(got), _array(want)
         if values is None:
             return f"{what} is a `{type(got).__name__}`, but it should be a number or an array."
         if factor := self._constant_factor(results, expected):
@@ -182,6 +192,30 @@ class Exercise:
         worst = np.unravel_index(np.abs(values - true).argmax(), true.shape)
         where = f" at index {[int(i) for i in worst]}" if worst else ""
         return f"{what} is {values[worst]:z.6g}{where} in a test, but should be {true[worst]:.6g}."
+
+
+def _is_shape(shape: Any) -> bool:
+    return isinstance(shape, str) and all(map(str.isalpha, shape.removeprefix("-")))
+
+
+def _code_of(function: Function) -> str:
+    """The source of a function, or its name if it has none, as a ufunc has not."""
+    if isinstance(function, partial):
+        fixed = [*map(repr, function.args), *(f"{k}={v!r}" for k, v in function.keywords.items())]
+        return f"{_code_of(function.func)}\n# with the arguments {', '.join(fixed)}"
+    name = getattr(function, "__name__", type(function).__name__)
+    try:
+        code = textwrap.dedent(inspect.getsource(function))
+    except (TypeError, OSError):
+        return name
+    if name == "<lambda>" or not isinstance(node := ast.parse(code).body[0], ast.FunctionDef):
+        return code.strip()
+    bare = [p.replace(annotation=p.empty) for p in inspect.signature(function).parameters.values()]
+    lines = code.splitlines()[node.body[0].lineno - 1 :]
+    first, start = lines[0].encode(), node.body[0].col_offset  # ast counts bytes
+    if first[:start].strip():  # the body shares the header's line
+        lines[0] = f"    {first[start:].decode()}"
+    return "\n".join([f"def {node.name.lstrip('_')}{inspect.Signature(bare)}:", *lines])
 
 
 @np.errstate(all="ignore")
@@ -223,18 +257,22 @@ def _same_shape(got: np.ndarray, want: np.ndarray) -> bool:
 def _arrays_in(nest: Any) -> list[np.ndarray]:
     if isinstance(nest, tuple | list):
         return [array for part in nest for array in _arrays_in(part)]
-    return [nest] if isinstance(nest, np.ndarray) and nest.dtype.kind in "biuf" else []
+    return [nest] if isinstance(nest, np.ndarray) and nest.dtype.kind in "biufc" else []
 
 
 def flatten(nest: Any) -> np.ndarray:
     """Every number in a nest of tuples, lists and arrays, as one vector."""
     if isinstance(nest, tuple | list):
         return np.concatenate([np.zeros(0), *map(flatten, nest)])
-    return np.asarray(nest, float).ravel()
+    return _array(nest).ravel()
+
+
+def _array(value: Any) -> np.ndarray:
+    return np.asarray(value, complex if np.iscomplexobj(value) else float)
 
 
 def _numbers(value: Any) -> np.ndarray | None:
     try:
-        return None if value is None else np.asarray(value, float)
+        return None if value is None else _array(value)
     except (TypeError, ValueError):
         return None

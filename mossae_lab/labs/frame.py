@@ -13,6 +13,7 @@ from IPython import get_ipython
 
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.loading import BUNDLED
+from mossae_lab.labs.parts.checks import check_names
 from mossae_lab.labs.parts.engine import Engine
 from mossae_lab.labs.parts.listing import variable_holding, with_own_names
 from mossae_lab.labs.parts.panel import Panel, Pictures, Pointer
@@ -155,6 +156,7 @@ class Lab:
             if cell and cell == its_cell and run != its_run:
                 lab.close()
         self.widgets = self.controls()
+        self._check_declarations()
         self.screens = {
             name: Panel(name, self.on_point, title=text, listens=self.listens.get(name, ""))
             for name, text in self.panels.items()
@@ -180,14 +182,17 @@ class Lab:
 
     def set(self, **values: Any) -> Self:
         """Move controls, or pick a ``dataset``."""
+        controls = {name: value for name, value in values.items() if name != "dataset"}
+        check_names("control", controls, self.view.values(), "set()")
         with self.view.lock:
+            self.view.move(controls)
             if "dataset" in values:
-                self.view.choose(self._name(values.pop("dataset")))
-            self.view.move(values)
+                self.view.choose(self._name(values["dataset"]))
         self._refresh()
         return self.wait()
 
     def apply(self, preset: str) -> Self:
+        check_names("preset", [preset], self.presets, "apply()")
         self._apply(preset)
         return self.wait()
 
@@ -196,6 +201,7 @@ class Lab:
         return self.wait()
 
     def click(self, panel: str, x: float = 0.0, y: float = 0.0, index: Any = None) -> Self:
+        check_names("panel", [panel], self.panels, "click()")
         self.on_point(panel, Pointer(x, y, index))
         return self.wait()
 
@@ -255,6 +261,17 @@ class Lab:
     def __repr__(self) -> str:
         return f"<Lab: {self.title}. Run this cell to use it.>"
 
+    def _check_declarations(self) -> None:
+        for name, meaning in {"steps": "the training steps", "dataset": "the data"}.items():
+            if name in self.widgets:
+                raise ValueError(
+                    f"A control is named {name!r}, which in a preset means {meaning}. "
+                    "Give it another name in controls()."
+                )
+        check_names("control", self.restart_on, self.widgets, "restart_on")
+        check_names("control", self.keeps, self.widgets, "keeps")
+        check_names("panel", self.listens, self.panels, "listens")
+
     # Events, in the kernel's thread. They only queue work.
 
     def _name(self, source: Source) -> str:
@@ -272,7 +289,7 @@ class Lab:
             if isinstance(widget, w.Button):
                 widget.on_click(lambda _, name=name: engine.submit(engine.press, name))
         for name, button in view.presets.items():
-            button.on_click(lambda _, name=name: self._apply(name))
+            button.on_click(lambda _, name=name: self._press_preset(name))
         view.play.on_click(lambda _: self.pause() if self.playing else self.play())
         view.step.on_click(lambda _: self._step())
         view.reset.on_click(lambda _: self.reset())
@@ -292,10 +309,18 @@ class Lab:
         self.pause()
         self.engine.submit(self.engine.queue_steps, self.steps_per_frame)
 
+    def _press_preset(self, preset: str) -> None:
+        try:
+            self._apply(preset)
+        except ValueError as error:  # raised in a button's callback, it would reach only a log
+            self.view.show_error(error)
+
     def _apply(self, preset: str) -> None:
         """Controls that the preset leaves out go back to their defaults."""
         values = self._defaults | dict(self.presets[preset])
         steps = values.pop("steps", self.opening_steps)
+        controls = values.keys() - {"dataset"}
+        check_names("control", controls, self.view.values(), f"The preset {preset!r}")
         self._move_for_preset(values)
         self.engine.submit(self.engine.restart, steps, replaces="restart")
 
@@ -305,8 +330,8 @@ class Lab:
             restored = {name: own for name, (own, _) in self._set_aside.items()}
             own = self._settings() | restored
             replaced = {"dataset", *self.keeps} & values.keys()
-            self._set_aside = {name: (own[name], values[name]) for name in replaced}
             self.view.move(restored | dict(values))
+            self._set_aside = {name: (own[name], values[name]) for name in replaced}
 
     def _settings(self) -> dict[str, Any]:
         return self.view.values() | {"dataset": self.view.source}

@@ -45,6 +45,11 @@ def to_rgb(images: ArrayLike, signed: bool = False, floor: float = 0.0) -> np.nd
     None is magnified more than one at ``floor`` times the strongest, so faint ones look faint.
     """
     images = np.asarray(images)
+    if images.ndim < 3 or images.shape[3:] not in [(), (1,), (3,)]:
+        raise ValueError(
+            f"Images must have shape (n, h, w) or (n, h, w, 3), but these have {images.shape}. "
+            "Reshape flat rows, in a lab with self.as_images(rows). For one image give image[None]."
+        )
     if signed:
         peak = np.abs(images).max(axis=tuple(range(1, images.ndim)), keepdims=True)
         images = 0.5 + images / (2 * np.maximum(peak, floor * peak.max()) + 1e-12)

@@ -1,5 +1,7 @@
 """Answers written as learners write them, apart from the exercises' own lists of mistakes."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -114,3 +116,45 @@ def test_an_exercise_that_could_check_nothing_is_refused(cases):
 def test_a_number_and_an_array_may_be_returned_together():
     exercise = ml.Exercise(lambda h: (h.sum(), 2 * h), ["nk"])
     assert "Part 2 of your result is half" in exercise.check(lambda h: (h.sum(), h)).message
+
+
+@pytest.mark.parametrize("scale", [1e-9, 1, 1e12])
+def test_the_margin_follows_the_size_of_the_solution(scale):
+    exercise = ml.Exercise(lambda X: scale * (X - X[0]), ["nd"])
+    assert not exercise.check(lambda X: 0 * X).passed
+    assert "twice" in exercise.check(lambda X: 2 * scale * (X - X[0])).message
+    assert exercise.check(lambda X: scale * (X / 3 * 3 - X[0] + 1e-16)).passed
+
+
+def test_rounding_error_passes_for_zero():
+    assert ml.Exercise(lambda x: (x - x.mean()).sum(), ["n"]).check(lambda x: 0).passed
+
+
+def test_imaginary_parts_count():
+    exercise = ml.Exercise(np.fft.fft, ["n"])
+    assert exercise.check(lambda x: np.fft.fft(np.eye(len(x))) @ x).passed
+    assert exercise.check(lambda x: np.fft.fft(x).real).message.endswith("j.")
+    assert "wrong sign" in exercise.check(lambda x: -np.fft.fft(x)).message
+    assert not ml.Exercise(np.sin, ["n"]).check(lambda x: np.sin(x) + 1j).passed
+
+
+def one_line(ρ): return 2 * ρ  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("solution", "code"),
+    [
+        (np.tanh, "tanh"),
+        (partial(np.maximum, 0.5), "maximum\n# with the arguments 0.5"),
+        (one_line, "def one_line(ρ):\n    return 2 * ρ"),
+    ],
+)
+def test_any_solution_and_a_single_hint_are_shown(solution, code):
+    shown = ml.Exercise(solution, "n", hints="Use it").check(np.cos)._repr_markdown_()
+    assert f"```python\n{code}" in shown and "Use it" in shown and "Hint 2" not in shown
+
+
+@pytest.mark.parametrize("cases", [[(5, 3)], ["n3"], "n,d", ["n d"], ["n-d"], 5])
+def test_shapes_that_are_not_letters_are_refused(cases):
+    with pytest.raises(ValueError, match="one letter for each axis"):
+        ml.Exercise(np.sum, cases)

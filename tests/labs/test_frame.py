@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import ipywidgets as w
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 from PIL import Image
@@ -301,3 +302,66 @@ def test_show_as_code_replays_the_readers_moves_exactly():
     assert_array_equal(names["model"].coefs_[0], lab.model.coefs_[0])
     assert np.ptp(lab.model.coefs_[0]) > 0
     lab.close()
+
+
+def test_a_default_that_is_no_option_names_its_control():
+    with pytest.raises(ValueError, match=r"control 't'.*0.30000000000000004, so round"):
+        ml.slider("t", np.linspace(0, 1, 11), 0.3)
+    with pytest.raises(ValueError, match=r"control 'f'. Use one of \['x', 'y'\]"):
+        ml.choice("f", ["x", "y"], "z")
+
+
+@pytest.mark.parametrize(
+    ("slip", "words"),
+    [
+        (lambda lab: lab.set(a=5, b=7), r"7 is not among the options of the control 'b'"),
+        (lambda lab: lab.set(a=5, c=1), r"control 'c'.*\['a', 'b'\]"),
+        (lambda lab: lab.apply("Three"), r"preset 'Three'.*\['Two'\]"),
+        (lambda lab: lab.click("cout"), r"panel 'cout'.*\['count'\]"),
+    ],
+)
+def test_a_slip_in_a_call_is_named_and_moves_nothing(lab, slip, words):
+    with pytest.raises(ValueError, match=words):
+        slip(lab)
+    assert lab.view.values() == {"a": 1, "b": 1}
+
+
+@pytest.mark.parametrize("preset", [{"b": 7}, {"c": 1}])
+def test_a_slip_in_a_preset_is_raised_or_shown(lab, preset):
+    lab.presets = {"Two": preset}
+    with pytest.raises(ValueError, match="control '[bc]'"):
+        lab.apply("Two")
+    lab.view.presets["Two"].click()
+    assert "ValueError" in lab.view.error.value
+
+
+@pytest.mark.parametrize(
+    ("declared", "words"),
+    [
+        ({"controls": lambda _: {"steps": ml.tick("s", True)}}, "'steps'.*another name"),
+        ({"controls": lambda _: {"dataset": ml.tick("d", True)}}, "'dataset'.*another name"),
+        ({"restart_on": ("c",)}, "restart_on names the control 'c'"),
+        ({"keeps": ("c",)}, "keeps names the control 'c'"),
+        ({"listens": {"cout": "click"}}, "listens names the panel 'cout'"),
+    ],
+)
+def test_a_slip_in_a_declaration_is_named(declared, words):
+    with pytest.raises(ValueError, match=words):
+        type("Slip", (Counter,), declared)()
+
+
+@pytest.mark.parametrize(
+    ("drawn", "words"),
+    [
+        ({"cout": "1"}, r"draw\(\) names the panel 'cout'"),
+        ({"count": np.zeros((4, 64))}, r"\(4, 64\).*as_images"),
+        ({"count": 0.5}, "'count' cannot show a float"),
+        ({"count": pd.DataFrame()}, "'count' cannot show a DataFrame"),
+        (0.5, "must give a dict"),
+        (pd.DataFrame(), "must give a dict"),
+    ],
+)
+def test_what_cannot_be_drawn_is_named(lab, drawn, words):
+    lab.draw = lambda: drawn
+    with pytest.raises((TypeError, ValueError), match=words):
+        lab.set(a=2)

@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Protocol
 
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.loading import load_dataset
+from mossae_lab.labs.parts.checks import check_names
 from mossae_lab.labs.parts.panel import Panel, Pictures, Pointer
 from mossae_lab.labs.parts.view import View
 from mossae_lab.labs.parts.worker import THREAD_NAME, Worker
@@ -255,7 +256,14 @@ class Engine:
             blank = dict.fromkeys(others, ("", ""))
             pictures = {first: ("Other data is needed", self._objection), **blank}
         drawn = self.lab.draw() if pictures is None else pictures
-        for batch in [drawn] if isinstance(drawn, Mapping) else drawn:
+        where = "draw()" if pictures is None else "point()"
+        for batch in drawn if isinstance(drawn, Iterator | list) else [drawn]:
+            if not isinstance(batch, Mapping):
+                raise TypeError(
+                    f"{where} gave a {type(batch).__name__}, but must give a dict of pictures by "
+                    f"panel, as in {{{next(iter(self.lab.screens))!r}: picture}}."
+                )
+            check_names("panel", batch, self.lab.screens, where)
             for name, picture in batch.items():
                 self.lab.screens[name].show(picture)
         self._status = "" if self._objection else self.lab.status()

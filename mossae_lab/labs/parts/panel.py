@@ -39,13 +39,21 @@ class Panel(JavaScriptWidget):
         self.on_msg(self._receive)
 
     def show(self, picture: Picture | tuple[str, Picture]) -> None:
-        title, shown = picture if isinstance(picture, tuple) else (self.title, picture)
+        title, shown = self.title, picture
+        if isinstance(picture, tuple) and len(picture) == 2:
+            title, shown = picture
         if isinstance(shown, go.Figure):
             content = shown.to_json(validate=False)
         elif isinstance(shown, np.ndarray):
             content = sheet(shown).markup
-        else:
+        elif isinstance(shown, str | Html):
             content = (note(shown) if isinstance(shown, str) else shown).markup
+        else:
+            raise TypeError(
+                f"The panel {self._name!r} cannot show a {type(shown).__name__}. Give an array of "
+                "images, a plotly figure or a string. For a number use str(number), and for a "
+                "DataFrame use table(frame), from mossae_lab.plots.text."
+            )
         with self.hold_sync():
             self.title, self.content = title, content
 

@@ -13,12 +13,14 @@ from typing import Any
 import ipywidgets as w
 
 from mossae_lab.data.loading import BUNDLED
+from mossae_lab.labs.parts.checks import check_option
 from mossae_lab.labs.parts.link import Link
 from mossae_lab.labs.parts.output import Output
 from mossae_lab.labs.parts.panel import Panel
 
 STYLE = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
 STOPPED = "This lab has lost its kernel. Run this cell, and those above it, to use it again."
+SELECTORS = (w.Dropdown, w.RadioButtons, w.Select, w.SelectionSlider, w.ToggleButtons)
 
 
 def _box(css_class: str, *children: w.Widget, **layout: str) -> w.Box:
@@ -96,15 +98,27 @@ class View(w.Box):
             return {name: c.value for name, c in controls if not isinstance(c, w.Button)}
 
     def move(self, values: Mapping[str, Any]) -> None:
-        """Set controls, and the "dataset", without passing for the reader."""
+        """Set controls, and the "dataset", without passing for the reader: all, or none."""
         with self._moving():
-            for name, value in values.items():
-                if name != "dataset":
-                    self.controls[name].value = value
-                    continue
-                self.source = value
-                self.picker.options = list(dict.fromkeys([*self.sources, value]))
-                self.picker.value = value
+            before = self.values() | {"dataset": self.source}
+            try:
+                for name, value in values.items():
+                    self._put(name, value)
+            except ValueError:
+                for name in values:
+                    self._put(name, before[name])
+                raise
+
+    def _put(self, name: str, value: Any) -> None:
+        if name == "dataset":
+            self.source = value
+            self.picker.options = list(dict.fromkeys([*self.sources, value]))
+            self.picker.value = value
+            return
+        control = self.controls[name]
+        if isinstance(control, SELECTORS):
+            check_option(name, value, control._options_values)
+        control.value = value
 
     def choose(self, source: str) -> None:
         """Name the data. A path is read again even if it is the present one."""

@@ -89,7 +89,9 @@ def encode(value: Any, put: Callable[[np.ndarray], int], where: str) -> Any:
         what += f" ({getattr(value, '__name__', value)})"
     raise TypeError(
         f"Cannot save {where}, {what}: only the models of mossae_lab and scikit-learn, arrays and "
-        "plain values are stored, never code. Save the model without it."
+        "plain values are stored, never code. Use pickle.dump(model, file) for this model. "
+        "It stores a function or class by name, so define yours at the top level, not as a lambda, "
+        "and again before loading. A pickle can run code, so load only files that you trust."
     )
 
 

@@ -66,6 +66,13 @@ def test_values_keep_their_types(tmp_path):
     assert repr(round_trip(model, tmp_path).state_) == repr(model.state_)
 
 
+def test_the_advice_for_an_activation_of_ones_own_works(tmp_path):
+    model = ml.Autoencoder(4, activation=ml.Activation(np.sin, np.cos)).fit(X := DIGITS.X[:20])
+    with pytest.raises(TypeError, match=r"pickle.dump.*files that you trust"):
+        ml.save(model, tmp_path / "model")
+    assert np.array_equal(pickle.loads(pickle.dumps(model)).transform(X), model.transform(X))
+
+
 def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
     ml.save(model := PCA(2).fit(DIGITS.X), path := tmp_path / "model")
     old = path.read_bytes()
