@@ -97,6 +97,7 @@ def _read_claims(file: Path | None) -> "list[Claim]":
         from mossae_lab.experiments.paper_claims import CLAIMS
 
         return list(CLAIMS.values())
+    sys.path.insert(0, str(file.resolve().parent))  # as Python does for a script
     found = {c: name for name, c in runpy.run_path(str(file)).items() if isinstance(c, Claim)}
     if not found:
         raise ValueError(f"{file} has no claim. Give each a name: mine = ml.Claim(...).")

@@ -12,7 +12,7 @@ import pandas as pd
 
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.loading import load_dataset
-from mossae_lab.experiments.comparison import compare
+from mossae_lab.experiments.comparison import compare, listed_seeds
 from mossae_lab.experiments.evidence import TIMES, in_words, jointly, weigh
 from mossae_lab.experiments.method import Method
 from mossae_lab.experiments.splits import folds, holdout
@@ -69,13 +69,13 @@ class Experiment:
     def run(
         self,
         datasets: Sources | None = None,
-        seeds: Iterable[int] | None = None,
+        seeds: int | Iterable[int] | None = None,
         n_images: int | None = None,
         only: Iterable[str] | None = None,
         **options: Any,
     ) -> pd.DataFrame:
         """``compare``'s table, for the methods in ``only`` or for all."""
-        seeds = list(dict.fromkeys(range(self.seeds) if seeds is None else seeds))
+        seeds = list(dict.fromkeys(listed_seeds(self.seeds if seeds is None else seeds)))
         if len(seeds) < 2:
             raise ValueError(f"An interval needs at least two seeds, but they are {seeds}.")
         methods = {name: self.methods[name] for name in only or self.methods}
@@ -168,6 +168,10 @@ class Claim:
             raise ValueError(f"measure is {measure!r}. Choose accuracy, {', '.join(TIMES)}.")
         if not support[0] < support[1]:
             raise ValueError(f"support is {support}. Give (least, most), such as (-0.01, 0.01).")
+        if not self.is_timed and any(1 <= abs(end) < np.inf for end in support):
+            raise ValueError(
+                f"support is {support}. Give shares below 1: 0.01 is one point, np.inf no limit."
+            )
         if margin is not None and not 0 <= margin < 1:
             raise ValueError(f"margin is {margin}. Give a share below 1: 0.02 is two points.")
 
@@ -181,7 +185,7 @@ class Claim:
     def test(
         self,
         datasets: Sources | None = None,
-        seeds: Iterable[int] | None = None,
+        seeds: int | Iterable[int] | None = None,
         n_images: int | None = None,
         **options: Any,
     ) -> "Finding":

@@ -17,7 +17,7 @@ from mossae_lab.data.loading import load_dataset
 from mossae_lab.data.splitting import row_hashes
 from mossae_lab.data.writing import replacing
 from mossae_lab.experiments.fingerprint import SOURCE, fingerprint, pickled_with_code
-from mossae_lab.experiments.method import Candidate, Method, score, tune
+from mossae_lab.experiments.method import Candidate, Method, as_method, score, shown, tune
 from mossae_lab.experiments.splits import (
     Data,
     Rows,
@@ -30,7 +30,7 @@ from mossae_lab.experiments.splits import (
 )
 from mossae_lab.folders import cache_folder
 from mossae_lab.models.labels import encode_labels
-from mossae_lab.parameters import require_flag
+from mossae_lab.parameters import require_count, require_flag
 from mossae_lab.progress import progress, quietly
 
 COLUMNS = [
@@ -60,7 +60,7 @@ class Trial:
             splits := validation_splits(self.train, self.validations, self.tuning_rows, self.seed)
         ):
             chosen, search = tune(self.method, candidates, splits, self.seed)
-        settings = ", ".join(f"{name}={value}" for part in chosen for name, value in part.items())
+        settings = ", ".join(f"{name}={shown(v)}" for part in chosen for name, v in part.items())
         measured = score(self.method, chosen, self.train, self.test, self.seed)
         return measured | search | {"settings": settings}
 
@@ -68,7 +68,7 @@ class Trial:
 def compare(
     methods: Mapping[str, Any],
     datasets: str | os.PathLike | Iterable[str | os.PathLike] | Mapping[str, Any],
-    seeds: Iterable[int] = (0, 1, 2),
+    seeds: int | Iterable[int] = (0, 1, 2),
     *,
     split: Callable[[Any, int], tuple[Data, Data]] = holdout,
     labels_per_class: int | None = None,
@@ -85,9 +85,10 @@ def compare(
     ----------
     methods : dict
         Names, each with a ``Method``, or with a classifier or pipeline that needs no tuning.
+        A pipeline's earlier steps count as its features.
     datasets : name or path, a list of them, or dict
         In a dict, a value may also be a ``Dataset`` or a pair ``(X, y)``.
-    seeds : iterable of int
+    seeds : iterable of int, or how many
         A seed fixes the split and each ``random_state`` that is None. Rows that share a data set
         and a seed are paired: their methods saw the same images.
     split : callable
@@ -132,8 +133,8 @@ def compare(
         raise TypeError(f"methods is a {type(methods).__name__}. Name each: {{'SVM': SVC()}}.")
     if (budget or 0) < 0 or validations < 1:
         raise ValueError(f"{budget=} must be at least 0, and {validations=} at least 1.")
-    lineup = {name: m if isinstance(m, Method) else Method(m) for name, m in methods.items()}
-    sets, seeds = _loaded(datasets), [int(seed) for seed in seeds]
+    lineup = {name: m if isinstance(m, Method) else as_method(m) for name, m in methods.items()}
+    sets, seeds = _loaded(datasets), listed_seeds(seeds)
     for name, flag in {"alone": alone, "cache": cache}.items():
         require_flag(name, flag)
     uses_unlabelled = labels_per_class is not None or any(m.unlabelled for m in lineup.values())
@@ -172,7 +173,7 @@ def compare(
         streams = joblib.parallel.get_active_backend()[0].supports_return_generator
         parallel = joblib.Parallel(
             n_jobs,
-            backend="sequential" if alone else None,
+            backend="sequential" if n_jobs == 1 else None,
             return_as="generator_unordered" if streams else "list",
             batch_size=1,
         )
@@ -182,6 +183,14 @@ def compare(
                 if (file := files[i]) and source == SOURCE and "error" not in result:
                     _remember(file, result | {"alone": n_jobs == 1})
     return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def listed_seeds(seeds: int | Iterable[int]) -> list[int]:
+    """The seeds themselves. A count stands for 0, 1, 2 and so on."""
+    if not isinstance(seeds, Iterable):
+        require_count("seeds", seeds)
+        seeds = range(seeds)
+    return [int(seed) for seed in seeds]
 
 
 def _loaded(datasets: Any) -> dict[str, Any]:

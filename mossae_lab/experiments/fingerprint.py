@@ -10,6 +10,7 @@ import io
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from enum import Enum
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
@@ -50,7 +51,8 @@ def pickled_with_code(thing: Any) -> bytes:
 class _CodePickler(cloudpickle.Pickler):
     def reducer_override(self, thing: Any) -> Any:
         is_cached = isinstance(thing, functools._lru_cache_wrapper)  # these pickle by name alone
-        if is_cached and thing.__module__ in cloudpickle.list_registry_pickle_by_value():
+        by_value = cloudpickle.list_registry_pickle_by_value
+        if is_cached and thing.__module__ in {"__main__", *by_value()}:
             return functools.cache, (thing.__wrapped__,)
         return super().reducer_override(thing)
 
@@ -71,7 +73,9 @@ class _StablePickler(_CodePickler):
                 self.versions[str(library)] = str(version)
         parts = super().reducer_override(thing)
         if isinstance(thing, type) and parts is not NotImplemented and len(parts) > 2:
-            return tuple, ((thing.__name__, thing.__bases__),), *parts[2:]  # without its random id
+            members = {m.name: m.value for m in thing} if issubclass(thing, Enum) else {}
+            # Without its random id.
+            return tuple, ((thing.__name__, thing.__bases__, members),), *parts[2:]
         return parts
 
 

@@ -1,16 +1,21 @@
 """One contestant of a comparison: how it is declared, tuned on validation rows and scored."""
 
+import re
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 from mossae_lab.experiments.splits import Rows
 from mossae_lab.models.images.named_features import named_transformer
+from mossae_lab.models.networks.user_functions import is_from_a_check
 from mossae_lab.parameters import require_flag
 
 Settings = dict[str, Any]
@@ -58,6 +63,11 @@ class Method:
             raise ValueError(
                 f"unlabelled is {self.unlabelled!r}. Use None, 'features' or 'classifier'."
             )
+        if self.features is None and self.unlabelled == "features":
+            raise ValueError(
+                "There are no features to learn from unlabelled rows. Give some, or use "
+                "unlabelled='classifier'."
+            )
         if self.features is None and self.features_grid:
             raise ValueError("features_grid was given without features. Use classifier_grid.")
         # A misspelt setting fails now, where it cannot pass for a weak result.
@@ -74,6 +84,37 @@ class Method:
         grid = [(first, second) for first in features for second in classifiers]
         drawn = np.random.default_rng(seed).permutation(len(grid))[:budget]
         return [grid[i] for i in sorted(drawn)]
+
+
+def as_method(estimator: Any, **options: Any) -> Method:
+    """A classifier as a method. A pipeline's earlier steps are its features."""
+    if type(estimator) is not Pipeline or len(estimator) < 2:
+        return Method(estimator, **options)
+    # An identity ends the features: a pipeline that ends in a stateless step may count as unfitted.
+    *steps, (name, classifier) = estimator.steps
+    features = Pipeline([*steps, (name, FunctionTransformer())], memory=estimator.memory)
+    return Method(classifier, features, **options)
+
+
+def shown(value: Any) -> Any:
+    """A setting for a table: a number, a text, a tuple or None, and never a memory address.
+
+    >>> shown((np.sin, partial(round, ndigits=2), None))
+    ('sin', 'round(ndigits=2)', None)
+    """
+    value = value.item() if isinstance(value, np.generic) else value
+    if type(value) is tuple:
+        return tuple(map(shown, value))
+    if isinstance(value, int | float | str | tuple | None):
+        return value
+    if isinstance(value, list):
+        return str([*map(shown, value)])
+    if isinstance(value, partial):
+        keywords = (f"{name}={shown(each)}" for name, each in value.keywords.items())
+        given = [*(str(shown(each)) for each in value.args), *keywords]
+        return f"{shown(value.func)}({', '.join(given)})"
+    text = type(value).__name__ if type(value).__repr__ is object.__repr__ else repr(value)
+    return getattr(value, "__name__", None) or re.sub(r" at 0x\w+", "", " ".join(text.split()))
 
 
 def configured(estimator: Any, settings: Settings, seed: int) -> Any:
@@ -145,6 +186,7 @@ def tune(
     """The first of the best candidates on the (fit, validate) pairs, and how the search went.
 
     A candidate that the data cannot support, such as more components than rows, is passed over.
+    A wrong gradient is not.
     """
     right, failure = np.zeros(len(candidates)), None
     for fit, validate in splits:
@@ -156,6 +198,8 @@ def tune(
                     learned_with = for_features
                 right[i] += classify(method, for_classifier, *reduced, seed).mean()
             except (ValueError, ArithmeticError, RuntimeError) as error:
+                if is_from_a_check(error):
+                    raise
                 right[i], failure = -np.inf, error
     if failure is not None and np.isinf(right).all():
         raise failure

@@ -1,26 +1,27 @@
 """One estimator with every setting of a grid, over data sets and seeds."""
 
-from collections import Counter
+import pickle
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
-import numpy as np
 import pandas as pd
 from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
 
-from mossae_lab.experiments.comparison import compare
-from mossae_lab.experiments.method import Method, Settings
+from mossae_lab.experiments.comparison import COLUMNS, compare
+from mossae_lab.experiments.fingerprint import fingerprint
+from mossae_lab.experiments.method import Settings, as_method, shown
 
 
 def sweep(
     estimator: Any,
     grid: Mapping[str, Any] | Sequence[Mapping[str, Any]],
     datasets: Any,
-    seeds: Iterable[int] = (0, 1, 2),
+    seeds: int | Iterable[int] = (0, 1, 2),
     *,
     images: bool = False,
-    unlabelled: Literal["classifier"] | None = None,
+    unlabelled: Literal["features", "classifier"] | None = None,
     **options: Any,
 ) -> pd.DataFrame:
     """Fit and score a classifier with every setting of a grid, on every data set with every seed.
@@ -28,6 +29,7 @@ def sweep(
     Parameters
     ----------
     estimator : classifier, or a pipeline that ends in one
+        A pipeline's earlier steps count as its features.
     grid : dict of lists, or a list of those
         As for ``GridSearchCV``. A value may be a function of your own.
     datasets, seeds, **options : as for ``compare``
@@ -38,6 +40,7 @@ def sweep(
     DataFrame
         ``compare``'s rows, in which ``method`` names the setting, and a column for each parameter.
         There, anything but a number, a text, a tuple or None is given by its name.
+        A parameter with the name of another column, such as ``method``, gets ``param_`` before it.
 
     Examples
     --------
@@ -52,25 +55,39 @@ def sweep(
             f"{type(estimator).__name__} does not classify, so it has no accuracy. Give a pipeline "
             "that ends in a classifier, such as make_pipeline(ml.MOSSAE(), SVC())."
         )
-    shown = [{name: _shown(value) for name, value in each.items()} for each in settings]
-    names = _names(shown)
+    cells = _told_apart(settings)
+    names = _names(cells)
     methods = {
-        name: Method(variant, images=images, unlabelled=unlabelled)
+        name: as_method(variant, images=images, unlabelled=unlabelled)
         for name, variant in zip(names, variants, strict=True)
     }
     table = compare(methods, datasets, seeds, **options)
-    for place, (parameter, values) in enumerate(pd.DataFrame(shown, names, dtype=object).items()):
+    for place, (parameter, values) in enumerate(pd.DataFrame(cells, names, dtype=object).items()):
         column = values.loc[table.method].set_axis(table.index)
         has_none = any(value is None for value in values)  # which pandas would turn into NaN
-        table.insert(2 + place, parameter, column if has_none else column.infer_objects())
+        heading = f"param_{parameter}" if parameter in COLUMNS else parameter
+        table.insert(2 + place, heading, column if has_none else column.infer_objects())
     return table
 
 
-def _shown(value: Any) -> Any:
-    value = value.item() if isinstance(value, np.generic) else value
-    if isinstance(value, int | float | str | tuple | None):
-        return value
-    return getattr(value, "__name__", None) or " ".join(repr(value).split())
+def _told_apart(settings: list[Settings]) -> list[Settings]:
+    """The settings as shown, with a number for each further value of a parameter under one name."""
+    numbers: dict[tuple[str, str], dict[str | int, int]] = defaultdict(dict)
+
+    def cell(parameter: str, value: Any) -> Any:
+        name = shown(value)
+        namesakes = numbers[parameter, repr(name)]
+        number = namesakes.setdefault(_identity(value), len(namesakes) + 1)
+        return name if number == 1 or isinstance(name, int | float) else f"{name} ({number})"
+
+    return [{name: cell(name, value) for name, value in each.items()} for each in settings]
+
+
+def _identity(value: Any) -> str | int:
+    try:
+        return fingerprint(value)
+    except (TypeError, pickle.PicklingError):
+        return id(value)
 
 
 def _names(settings: list[Settings]) -> list[str]:

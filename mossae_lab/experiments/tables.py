@@ -3,6 +3,7 @@
 import html
 import os
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,16 +18,24 @@ from mossae_lab.maths.intervals import HOLDS
 LEGEND = "Accuracy in percent: mean ± standard deviation over seeds. † is clearly behind the best."
 
 # pdflatex knows accented Latin letters, but neither Greek nor most mathematical signs.
-_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi o pi rho varsigma sigma tau upsilon phi chi psi omega Gamma Delta Theta Lambda Pi Sigma Phi Omega"  # noqa: E501
-_SYMBOLS = dict(zip("αβγδεζηθικλμνξοπρςστυφχψωΓΔΘΛΠΣΦΩ", _GREEK.split(), strict=True))
-_SYMBOLS |= {"±": "pm", "†": "dagger", "×": "times", "≤": "leq", "≥": "geq", "→": "to"}
-_SYMBOLS |= {"∞": "infty", "\\": "backslash", "~": "sim"}
+_NAMES = r"""
+    α alpha β beta γ gamma δ delta ε varepsilon ϵ epsilon ζ zeta η eta θ theta ϑ vartheta ι iota
+    κ kappa λ lambda μ mu µ mu ν nu ξ xi π pi ρ rho ς varsigma σ sigma τ tau υ upsilon φ varphi
+    ϕ phi χ chi ψ psi ω omega Γ Gamma Δ Delta Θ Theta Λ Lambda Ξ Xi Π Pi Σ Sigma Υ Upsilon Φ Phi
+    Ψ Psi Ω Omega ± pm † dagger × times · cdot ≤ leq ≥ geq ≈ approx ≠ neq → to ∞ infty √ surd
+    ∑ sum ∂ partial ∇ nabla ∈ in ⊙ odot ‖ | ℓ ell \ backslash ~ sim
+"""
+_SYMBOLS = dict(re.findall(r"(\S) (\S+)", _NAMES))
+_ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar"}
 _LATEX = str.maketrans(
     {sign: f"$\\{name}$" for sign, name in _SYMBOLS.items()}
     | {sign: f"\\{sign}" for sign in "&%$#_{}"}
     | {sign: f"${sign}$" for sign in "<>|"}
     | {sign: f"{{{sign}}}" for sign in "[]*"}  # after a line's end, these would be its options
-    | {"^": r"\^{}", "−": "$-$", "ο": "o", "₁": "$_1$", "₂": "$_2$", "\n": " ", "\r": " "}
+    | {low: f"$_{c}$" for low, c in zip("₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₙ", "0123456789+-ijkn", strict=True)}
+    | {high: f"$^{c}$" for high, c in zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿᵀ", "0123456789+-nT", strict=True)}
+    | dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True))  # Greek that looks like Latin
+    | {"^": r"\^{}", "−": "$-$", "′": "$'$"}
 )
 
 
@@ -51,7 +60,7 @@ class ResultsTable:
     @property
     def latex(self) -> str:
         """A ``tabular`` that needs no package."""
-        rows = self._lines(lambda text: text.translate(_LATEX), r"\textbf{{{}}}", r"{}$^\dagger$")
+        rows = self._lines(_escape_latex, r"\textbf{{{}}}", r"{}$^\dagger$")
         header, *body = (" & ".join(row) + r" \\" for row in rows)
         begin = rf"\begin{{tabular}}{{l{'c' * len(self.datasets)}}}"
         rule = r"\hline"
@@ -126,6 +135,13 @@ def _column(rows: pd.DataFrame, decimals: int) -> dict[str, Cell]:
         is_best = round(mean, decimals) == round(means[best], decimals) and name not in behind
         cells[name] = Cell(f"{mean:.{decimals}f}{spread}", is_best, name in behind)
     return cells
+
+
+def _escape_latex(text: str) -> str:
+    text = " ".join(text.split()).translate(_LATEX)
+    for mark, name in _ACCENTS.items():  # each follows its letter, or the letter's command
+        text = re.sub(rf"(?:\$(\\\w+)\$|([a-zA-Z])){mark}", rf"$\\{name}{{\1\2}}$", text)
+    return unicodedata.normalize("NFC", text)
 
 
 def escape_markdown(text: str) -> str:

@@ -1,5 +1,6 @@
 """Figures for a paper: how accuracy follows a setting, and where a model puts the images."""
 
+import os
 from numbers import Real
 from typing import Any
 
@@ -11,6 +12,7 @@ from sklearn.manifold import TSNE
 from sklearn.pipeline import Pipeline
 
 from mossae_lab.data.dataset import Dataset
+from mossae_lab.data.loading import load_dataset
 from mossae_lab.experiments.comparison import COLUMNS
 from mossae_lab.plots.charts import DASHES, class_map
 from mossae_lab.plots.theme import figure, plain, style
@@ -25,6 +27,8 @@ def sensitivity_curves(
     equal steps, numbers in rising order, so that 0, 0.01 and 1 can share an axis. ``x`` names it.
     """
     swept = [column for column in results if column not in COLUMNS]
+    if f"param_{parameter}" in swept:  # it has the name of another column
+        parameter, x = f"param_{parameter}", x or parameter
     if parameter not in swept:
         raise ValueError(f"{parameter!r} was not swept. The table's parameters are {swept}.")
     values = list(dict.fromkeys(results[parameter].map(_as_key)))
@@ -49,7 +53,9 @@ def sensitivity_curves(
     return figure(traces, x, "accuracy, %", **{"xaxis": ticks, **look})
 
 
-def code_map(model: Any, data: Dataset, method: str = "tsne", **look: Any) -> go.Figure:
+def code_map(
+    model: Any, data: Dataset | str | os.PathLike, method: str = "tsne", **look: Any
+) -> go.Figure:
     """A point for each image, marked by class and placed by its code.
 
     ``model`` is anything fitted that has ``transform``, a pipeline that ends in a classifier, or
@@ -58,6 +64,13 @@ def code_map(model: Any, data: Dataset, method: str = "tsne", **look: Any) -> go
     """
     if method not in ("tsne", "pca"):
         raise ValueError(f"method is {method!r}. Choose 'tsne' or 'pca'.")
+    if isinstance(data, str | os.PathLike):
+        data = load_dataset(data)
+    if not isinstance(data, Dataset):
+        raise TypeError(
+            f"data is of type {type(data).__name__}, but the map needs images and their classes. "
+            "Give a set's name or path, or ml.Dataset(images, y)."
+        )
     codes = np.asarray(_codes(model, data))
     if len(codes) != len(data):
         raise ValueError(f"Found {len(codes)} codes for {len(data)} images. Give one for each.")

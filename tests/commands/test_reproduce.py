@@ -131,7 +131,7 @@ def test_a_dask_cluster_gives_the_same_accuracies_and_fills_the_cache(folder, mo
 
 def test_data_that_a_claim_cannot_use_is_marked_and_the_rest_goes_on(folder, capsys):
     assert main([*COMMAND, "--jobs", "1", "--for", "real", "photo-patches"]) == 1
-    assert "None of the 200 rows has a label" in capsys.readouterr().err
+    assert "no labelled row to train on" in capsys.readouterr().err
     assert pd.read_csv("mossae-report/verdicts.csv").verdict.tolist() == [
         "not tested",
         "contradicted",
@@ -152,3 +152,13 @@ def test_data_that_a_claim_cannot_use_is_marked_and_the_rest_goes_on(folder, cap
 def test_mistakes_are_found_before_any_work(options, message, folder, capsys):
     assert main([*COMMAND, *options]) == 2
     assert message in capsys.readouterr().err and not fits(folder)
+
+
+def test_claims_can_import_a_module_beside_them(folder, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    (folder / "study").mkdir()
+    (folder / "study" / "beside.py").write_text(CLAIMS)
+    (folder / "study" / "claims.py").write_text("from beside import real")
+    assert main(["reproduce", "--claims", "study/claims.py", "--list"]) == 0
+    del sys.modules["beside"]
+    assert capsys.readouterr().out.startswith("real ")

@@ -80,6 +80,7 @@ def test_a_method_that_fails_is_named():
         (lambda: Claim("", METHODS, measure="speed"), "total_time"),
         (lambda: Claim("", METHODS, support=(1, 0)), "least, most"),
         (lambda: Claim("", METHODS).test(DATA, [3, 3]), "two seeds"),
+        (lambda: Claim("", METHODS, support=(-1, 1)), "0.01 is one point"),
         (lambda: Claim("", METHODS, margin=2), "0.02 is two points"),
         (lambda: Claim("", METHODS).test([]), "No data"),
     ],
@@ -87,3 +88,7 @@ def test_a_method_that_fails_is_named():
 def test_mistakes_are_explained(mistake, message):
     with pytest.raises(ValueError, match=message):
         mistake()
+
+
+def test_a_time_may_be_claimed_to_within_a_factor_of_two():
+    assert Claim("", METHODS, measure="total_time", support=(-1, 1)).support == (-1, 1)

@@ -1,6 +1,7 @@
 import importlib
 import subprocess
 import sys
+from types import ModuleType
 
 import numpy as np
 import pytest
@@ -79,6 +80,23 @@ def test_an_edit_to_reachable_code_changes_it(edited, constant):
 @pytest.mark.parametrize("text", ["90", "92", "comment"])
 def test_other_edits_leave_it(edited, text):
     assert edited(text, "12345") == edited()
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "import functools\n@functools.cache\ndef g(): return {}\ndef f(): return g()",
+        "import enum\nclass Weight(enum.Enum): K = {}\ndef f(): return Weight.K.value",
+    ],
+    ids=["cached", "enum"],
+)
+def test_an_edit_in_a_notebook_changes_it(cell, monkeypatch):
+    def after_running(value):
+        monkeypatch.setitem(sys.modules, "__main__", notebook := ModuleType("__main__"))
+        exec(cell.format(value), vars(notebook))
+        return fingerprint(notebook.f)
+
+    assert after_running(1) == after_running(1) != after_running(2)
 
 
 def test_closures_and_arrays_count():

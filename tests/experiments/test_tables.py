@@ -47,6 +47,8 @@ def test_latex_compiles_whatever_the_names(tmp_path):
     if not shutil.which("pdflatex"):
         pytest.skip("needs pdflatex")
     names = [r"\input{nothing} 50% & $x_1^2$ #~", "[β=0.1, λ × 2]", "*é <|>\n\nJ", "ο − ∞"]
+    names += ["".join(map(chr, [*range(0x391, 0x3A2), *range(0x3A3, 0x3AA), *range(0x3B1, 0x3CA)]))]
+    names += ["ϵϕϑµ ρ̂ x̄ x̃ e\u0301 üñçøåß λ₃₀ x²⁻¹ Wᵀ\u2009±×·−≤≥≈≠→∞√∑∂∇∈⊙‖ℓ′†"]
     results = rows({name: [i * 20, i * 20 + 1] for i, name in enumerate(names)}, "my_set%")
     ml.results_table(results).save(tmp_path / "table.tex")
     paper = r"\documentclass{article}\begin{document}\input{table}\end{document}"
@@ -54,6 +56,11 @@ def test_latex_compiles_whatever_the_names(tmp_path):
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True)
     assert run.returncode == 0 and (tmp_path / "paper.pdf").exists(), run.stdout
+
+
+def test_symbols_become_latex_commands():
+    latex = ml.results_table(rows({"ρ̂ ≈ ℓ₃ Ψ x̄": [1, 2]})).latex
+    assert r"$\hat{\rho}$ $\approx$ $\ell$$_3$ $\Psi$ $\bar{x}$ & " in latex
 
 
 def test_markdown_keeps_names_in_their_cells(tmp_path):

@@ -55,3 +55,11 @@ def test_any_model_has_a_map(model):
 def test_tsne_copes_with_few_images_and_with_a_dead_code():
     assert points(ml.code_map(DATA.X[:8], DATA[:8])).shape == (8, 2)
     assert not points(ml.code_map(np.zeros((40, 5)), DATA)).any()
+
+
+def test_a_map_takes_a_sets_name_and_explains_an_array():
+    model, digits = PCA(2).fit(DATA.X), ml.load_dataset("digits")
+    np.testing.assert_allclose(points(ml.code_map(model, "digits")), model.transform(digits.X))
+    for arguments in [(DATA.X, DATA.y), (model, DATA.X)]:
+        with pytest.raises(TypeError, match=r"ml.Dataset\(images, y\)"):
+            ml.code_map(*arguments)

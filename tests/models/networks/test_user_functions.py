@@ -5,6 +5,7 @@ from scipy.special import expit
 
 import mossae_lab as ml
 from mossae_lab.maths.losses import l1_penalty, sparsity_penalty
+from mossae_lab.models.networks.user_functions import check_activation, check_penalty
 
 X = ml.load_dataset("digits").X[:100].astype(float)
 QUICK = {"epochs": 5, "finetune_epochs": 3, "random_state": 0}
@@ -95,3 +96,32 @@ def test_a_wrong_slope_is_diagnosed(kind, slope, diagnosis):
 def test_saving_a_users_function_is_refused_by_name(setting, named, tmp_path):
     with pytest.raises(TypeError, match=named):
         ml.save(ml.MOSSAE((4, 3), **setting, **QUICK).fit(X), tmp_path / "model")
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize(
+    ("f", "slope"),
+    [
+        (np.exp, np.exp),
+        (np.tanh, lambda z: 1 - np.tanh(z) ** 2),
+        (lambda z: np.log(1 + np.exp(z)), expit),
+        (lambda z: np.sin(30 * z), lambda z: 30 * np.cos(30 * z)),
+        (lambda z: z.clip(0, 6), lambda z: (z > 0) & (z < 6)),
+        (lambda z: z.clip(-1, 1), lambda z: abs(z) < 1),
+    ],
+)
+def test_right_slopes_pass_in_either_precision(f, slope, dtype):
+    check_activation(ml.Activation(lambda z: f(z.astype(dtype)), slope))
+    with pytest.raises(ValueError, match="twice the true one"):
+        check_activation(ml.Activation(lambda z: f(z.astype(dtype)), lambda z: 2 * slope(z)))
+
+
+def test_a_slope_that_is_wrong_only_far_out_is_found():
+    with pytest.raises(ValueError, match="is 1 .* but should be 0"):
+        check_activation(ml.Activation(lambda z: z.clip(0, 6), lambda z: z > 0))
+
+
+def test_a_penalty_may_work_in_float32():
+    check_penalty(lambda h: (np.square(h, dtype="f").sum(), 2 * h), expit, 64)
+    with pytest.raises(ValueError, match="half the true one"):
+        check_penalty(lambda h: (np.square(h, dtype="f").sum(), h), expit, 64)
