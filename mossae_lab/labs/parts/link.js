@@ -72,16 +72,11 @@ function render({ model, el }) {
   wholeModel(model).then((found) => (whole = found), console.warn);
   model.on("msg:custom", () => (askedAt = 0));
 
-  const resizes = new ResizeObserver(() => {
-    if (width !== (width = lab.clientWidth)) requestAnimationFrame(() => reflow(stage));
-  });
-
   function findLab() {
     lab = el.closest(".ml-lab");
     stage = lab?.querySelector(".ml-stage:has(.ml-panel)");
     if (!stage || stage.querySelector(":scope > :not(.ml-panel)")) return (stage = null);
     lab.tabIndex = -1; // a click anywhere in the lab takes the keys from the notebook
-    resizes.observe(lab);
     return stage;
   }
 
@@ -95,6 +90,8 @@ function render({ model, el }) {
 
   const timer = setInterval(() => {
     if (!stage && !findLab()) return;
+    // Measured and laid out at once: a frame later, a change of theme may have hidden the page.
+    if (width !== (width = lab.clientWidth)) reflow(stage);
     const stopped = Boolean(whole) && !hasKernel(whole);
     if (stopped !== lab.classList.contains("ml-stopped")) {
       lab.classList.toggle("ml-stopped", stopped);
@@ -106,8 +103,5 @@ function render({ model, el }) {
     askedAt = Date.now();
     model.send({ seen: model.get("revision") });
   }, TICK_MS);
-  return () => {
-    clearInterval(timer);
-    resizes.disconnect();
-  };
+  return () => clearInterval(timer);
 }
