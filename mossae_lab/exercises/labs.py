@@ -148,7 +148,7 @@ class OwnSparseLab(OwnAutoencoderLab, SparseLab):
 
 
 class OwnStackLab(OwnCodeLab, StackLab):
-    title = "Build a stack, and fine-tune it on your code"
+    title = "Fine-tune a stack on your code"
     unused = "The package trains the three layers. Your code fine-tunes them: press Play."
     opening_steps, max_side = 1150, 14
 

@@ -43,8 +43,8 @@ def every_feature(
     }
     epochs = max(400 * 64 // len(train), 1)
     on_images: dict[str, Any] = {
-        "HOG (4)": HOGFeatures(),
-        "SIFT words (7)": BagOfSIFTWords(random_state=seed),
+        "HOG (5)": HOGFeatures(),
+        "SIFT words (5)": BagOfSIFTWords(random_state=seed),
         "colour and texture (7)": ColorTextureFeatures(),
         "patch autoencoder (9)": PatchAutoencoder((32, 64), epochs=1, random_state=seed),
         "contrastive (15)": ContrastiveEncoder((128, 32), epochs=epochs, **quick),

@@ -69,7 +69,7 @@ class TrainingLab(LiveModelLab):
         return {
             "rebuilt": self.pairs(X, rebuilt, 11),
             "filters": self.filters(),
-            "loss": (f"Loss on unseen images: {squared_error(rebuilt, X)[0]:.2f}", chart),
+            "loss": (f"Training loss; on unseen images, {squared_error(rebuilt, X)[0]:.2f}", chart),
         }
 
 

@@ -42,7 +42,7 @@ class FusionLab(LabelledLab):
         sizes = zip(LAYERS, MOSSAE().layer_sizes, strict=True)
         return {
             **{n: tick(f"layer {n[-1]}: {size} units", n != "layer3") for n, size in sizes},
-            "scaling": tick("level the layers", True),
+            "scaling": tick("standardise layers", True),
             "n_labels": slider("labelled images", (50, 100, 300, 1000), 1000),
             "C": slider("C  cost of an error", (0.1, 1.0, 10.0, 100.0), 10.0),
             "all_mistakes": w.Button(description="Show all mistakes", icon="th"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from copy import copy
+from typing import Any
 
 import ipywidgets as w
 import numpy as np
@@ -198,7 +199,7 @@ class GridLab(Lab):
             sets[" + ".join(map(str, self.fuse))] = self.fuse
         self.scores = {"pixels": self.accuracy_on_pixels()}
         self.scores |= {name: self.accuracy(v.grid, fuse) for name, fuse in sets.items()}
-        look = {"yaxis_tickformat": ".0%"}
+        look: dict[str, Any] = {"yaxis_tickformat": ".0%"}
         bars = charts.bars([*self.scores], [*self.scores.values()], "", "accuracy", ".1%", **look)
         yield {"layers": (f"Unseen images, on a grid of {v.grid}", bars)}
         self.curves: dict[str, tuple[list, list]] = {name: ([], []) for name in sets}

@@ -1,5 +1,7 @@
 """Lesson 00: draw a digit, and watch it encoded, rebuilt and classified."""
 
+from typing import Any
+
 import ipywidgets as w
 import numpy as np
 
@@ -91,7 +93,7 @@ class DrawLab(Lab):
         p = self.classifier.predict_proba(x)[0]
         names = [self.train.class_names[c] for c in self.classifier.classes_]
         top = np.sort(np.argsort(-p)[:12])
-        look = {"yaxis_range": [0, 1.05], "yaxis_tickformat": ".0%"}
+        look: dict[str, Any] = {"yaxis_range": [0, 1.05], "yaxis_tickformat": ".0%"}
         chart = charts.bars([names[i] for i in top], p[top], "class", "probability", ".0%", **look)
         return f"The classifier says: {names[p.argmax()]}", chart
 

@@ -115,7 +115,7 @@ class CollapseLab(VariationalLab):
     def draw(self) -> Pictures:
         X, k = self.X_unseen, self.values.n_hidden
         self.kl = np.sort(gaussian_kl(*self.model.posterior(X)).mean(axis=0))[::-1]
-        look = {"yaxis_range": [0, max(3, 1.05 * self.kl[0])]}
+        look: dict[str, Any] = {"yaxis_range": [0, max(3, 1.05 * self.kl[0])]}
         bars = charts.bars(range(1, k + 1), self.kl, "units, busiest first", "KL", "", **look)
         used = np.sum(self.kl > COLLAPSED)
         return {

@@ -1,6 +1,6 @@
 """The everyday charts. Names of series are escaped; ``**look`` goes on to ``theme.figure``."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -39,16 +39,23 @@ def lines(
 
 
 def bars(
-    names: Sequence[object], values: ArrayLike, x: str, y: str, text: str = ".3g", **look: Any
+    names: Sequence[object],
+    values: ArrayLike,
+    x: str,
+    y: str,
+    text: str = ".3g",
+    pick: Callable[[np.ndarray], float] = np.max,
+    **look: Any,
 ) -> go.Figure:
-    """One bar for each name, with its value written on it and the tallest picked out."""
+    """One bar for each name, with its value written on it. ``pick``'s value is in orange."""
     values = np.asarray(values)
     trace = {
         "type": "bar",
         "x": [plain(name) for name in names],
         "y": values,
         "texttemplate": f"%{{y:{text}}}" if text else "",
-        "marker": {"color": [ORANGE if value == values.max() else BLUE for value in values]},
+        "textposition": ["auto" if value else "outside" for value in values],  # 0 is no gap
+        "marker": {"color": [ORANGE if value == pick(values) else BLUE for value in values]},
     }
     return figure([trace], x, y, xaxis_type="category", **look)
 

@@ -30,7 +30,7 @@ def test_is_saved_executed_with_a_picture_for_each_lab(lesson):
     assert not [kind for data in shown for kind in data if kind.startswith("application/")]
     labs = [data for data in shown if data.get("text/plain", "").startswith("<Lab: ")]
     assert labs and all("image/png" in lab for lab in labs)
-    assert "NBVAL" not in lesson.read_text(encoding="utf-8").upper()  # no cell opts out
+    assert not [c for c in code if "NBVAL" in f"{c.source} {c.metadata}".upper()]  # none opts out
 
 
 @each_lesson
