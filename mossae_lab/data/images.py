@@ -2,11 +2,12 @@
 
 import io
 import re
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pillow_heif
@@ -29,6 +30,8 @@ SUFFIXES = {
 
 Source = str | PathLike[str] | bytes | bytearray | memoryview | np.ndarray | Image.Image
 ToBytes = Callable[[np.ndarray], np.ndarray]
+
+_lifting_the_limit = threading.Lock()
 
 
 def read_image(source: Source, size: Size | None = None, color: bool | None = None) -> np.ndarray:
@@ -117,12 +120,21 @@ def _open(source: Any) -> Iterator[Any]:
     with Path(source).open("rb") if is_path else io.BytesIO(source) as file:
         is_jpeg = file.read(3) == b"\xff\xd8\xff"
         file.seek(0)
-        # Image.open would refuse a phone's 200 megapixels, which need never be decoded in full.
-        image = JpegImagePlugin.JpegImageFile(file) if is_jpeg else Image.open(file, "r", FORMATS)
+        image = _open_jpeg(file) if is_jpeg else Image.open(file, "r", FORMATS)
         limit = limits.MAX_JPEG_PIXELS if is_jpeg else limits.MAX_IMAGE_PIXELS
         if image.width * image.height > limit:
             raise Image.DecompressionBombError
         yield image
+
+
+def _open_jpeg(file: IO[bytes]) -> Image.Image:
+    """Pillow's own limit would refuse a phone's 200 megapixels, which are never decoded in full."""
+    with _lifting_the_limit:
+        usual, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, limits.MAX_JPEG_PIXELS
+        try:
+            return JpegImagePlugin.JpegImageFile(file)
+        finally:
+            Image.MAX_IMAGE_PIXELS = usual
 
 
 def _is_on_its_side(image: Image.Image) -> bool:

@@ -62,7 +62,9 @@ class Build:
             if not self.has_mistakes:
                 verdict += " The functions are right: try more steps, or another seed."
         elif all(v.passed for v in self.verdicts.values()):
-            verdict = "✓ Your code alone reaches the package's result, within a point. You built it."
+            verdict = (
+                "✓ Your code alone reaches the package's result, within a point. You built it."
+            )
         else:
             verdict = "That reaches the package's result, within a point."
         return note(*lines, verdict, *self.whose())

@@ -15,7 +15,7 @@ from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.loading import BUNDLED
 from mossae_lab.labs.parts.checks import check_names
 from mossae_lab.labs.parts.engine import Engine
-from mossae_lab.labs.parts.listing import variable_holding, with_own_names
+from mossae_lab.labs.parts.listing import variable_holding
 from mossae_lab.labs.parts.panel import Panel, Pictures, Pointer
 from mossae_lab.labs.parts.view import View
 
@@ -241,19 +241,16 @@ class Lab:
             _open_labs.pop(self, None)
 
     def as_code(self) -> str:
-        """A program that reproduces what the lab shows, and leaves a lesson's own data alone."""
+        """A program that reproduces what the lab shows."""
         load = f"ml.load_dataset({self.dataset!r})"
         if self.dataset in self.given_datasets:
-            load = "GIVEN_DATASET"
+            load = variable_holding(self.given_datasets[self.dataset], "my_dataset")
         load += f".within({self.max_side})" if self.max_side else ""
         data = (
             f"data = {load}\ntrain, test = data.split(seed={self.seed})\n"
             f"train = train.sample({self.n_train}, seed={self.seed})\n"
         )
-        program = with_own_names(f"{data if self.datasets else ''}{self.code()}")
-        if given := self.given_datasets.get(self.dataset or ""):
-            program = program.replace("GIVEN_DATASET", variable_holding(given, "my_dataset"), 1)
-        return f"import mossae_lab as ml\n\n{program}"
+        return f"import mossae_lab as ml\n\n{data if self.datasets else ''}{self.code()}"
 
     def _ipython_display_(self) -> None:
         self.view.output.show(self.view.model_id, repr(self))

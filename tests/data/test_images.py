@@ -126,6 +126,7 @@ def test_a_jpeg_past_pillows_limit_is_read_small(monkeypatch):
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 1000)
     monkeypatch.setattr(limits, "MAX_IMAGE_PIXELS", 1000)
     np.testing.assert_allclose(read_image(file, (8, 12))[2::4, 2::4], GREY[::32, ::32], atol=4)
+    assert Image.MAX_IMAGE_PIXELS == 1000
     monkeypatch.setattr(limits, "MAX_JPEG_PIXELS", 6000)
     with pytest.raises(ValueError, match="6,000 for a JPEG"):
         read_image(file, (8, 12))

@@ -11,6 +11,7 @@ import pytest
 import mossae_lab.labs
 from mossae_lab.data.loading import load_dataset
 from mossae_lab.labs.frame import Lab
+from mossae_lab.labs.parts.listing import with_own_names
 from tests.labs.results import RESULTS
 
 MOST_STEPS = 20  # test_answers.py trains the presets in full
@@ -109,7 +110,7 @@ def test_clicks_step_and_reset(opened):
 def test_show_as_code_gives_what_the_lab_shows(opened):
     opened.view.show_code.value = True
     assert "import mossae_lab" in opened.wait().view.code.value
-    exec(opened.as_code(), names := {})
+    exec(with_own_names(opened.as_code()), names := {})
     assert not {"data", "train", "test"} & names.keys(), "pasting would replace the lesson's"
     from_code, from_lab = RESULTS[type(opened).__name__](SimpleNamespace(**names), opened)
     assert np.size(from_lab) > 0

@@ -1,3 +1,5 @@
+import html
+import re
 import threading
 import time
 from contextlib import closing
@@ -184,7 +186,8 @@ def test_a_dataset_opens_and_the_code_names_its_variable(photos, monkeypatch):
     shell = SimpleNamespace(user_ns=names)
     monkeypatch.setattr("mossae_lab.labs.parts.listing.get_ipython", lambda: shell)
     with closing(Counter(data)) as lab:
-        exec(lab.as_code(), names)
+        lab.view.show_code.value = True
+        exec(html.unescape(re.sub("<.*?>", "", lab.wait().view.code.value)), names)
         assert_array_equal(names["lab_train"].images, lab.train.images)
         assert names["data"] is data and names["train"] == "the lesson's"
         assert len(lab.set(dataset=data[:3]).data) == 3

@@ -12,6 +12,7 @@ from typing import Any, ClassVar, Protocol
 from mossae_lab.data.dataset import Dataset
 from mossae_lab.data.loading import load_dataset
 from mossae_lab.labs.parts.checks import check_names
+from mossae_lab.labs.parts.listing import with_own_names
 from mossae_lab.labs.parts.panel import Panel, Pictures, Pointer
 from mossae_lab.labs.parts.view import View
 from mossae_lab.labs.parts.worker import THREAD_NAME, Worker
@@ -125,7 +126,8 @@ class Engine:
 
     def show_code(self) -> None:
         wanted = self.view.show_code.value and self.lab.dataset is not None
-        self.view.list_code(self.lab.as_code() if wanted and not self._objection else "")
+        program = self.lab.as_code() if wanted and not self._objection else ""
+        self.view.list_code(with_own_names(program))
 
     def frame(self) -> bool:
         """Train for one frame: flat out while steps are pending, else slowly enough to watch."""

@@ -10,17 +10,23 @@ LESSON_NAMES = ("data", "train", "test")
 def with_own_names(code: str) -> str:
     """The program with ``lab_train`` for ``train`` and so on, so that the lesson's own survive.
 
-    >>> with_own_names("train = data.train(test='test')  # train")
-    "lab_train = lab_data.train(test='test')  # train"
+    Until the program assigns a name, that name means the lesson's variable, and stays.
+
+    >>> with_own_names("data = data.train(test='test'); print(data, train)  # data")
+    "lab_data = data.train(test='test'); print(lab_data, train)  # data"
     """
+    assigned: set[str] = set()
+    renamed: list[ast.Name | ast.arg] = []
+    for statement in ast.parse(code).body:
+        nodes = list(ast.walk(statement))
+        names = [node for node in nodes if isinstance(node, ast.Name) and node.id in LESSON_NAMES]
+        is_assignment = isinstance(statement, ast.Assign)
+        targets = [name for name in names if is_assignment and isinstance(name.ctx, ast.Store)]
+        renamed += [name for name in names if name in targets or name.id in assigned]
+        renamed += [node for node in nodes if isinstance(node, ast.arg) and node.arg in assigned]
+        assigned |= {name.id for name in targets}
     lines = code.encode().splitlines(keepends=True)  # ast counts columns in bytes
-    places = [
-        (node.lineno - 1, node.col_offset)
-        for node in ast.walk(ast.parse(code))
-        if isinstance(node, ast.Name | ast.arg)
-        and (node.id if isinstance(node, ast.Name) else node.arg) in LESSON_NAMES
-    ]
-    for row, column in sorted(places, reverse=True):
+    for row, column in sorted(((n.lineno - 1, n.col_offset) for n in renamed), reverse=True):
         lines[row] = lines[row][:column] + b"lab_" + lines[row][column:]
     return b"".join(lines).decode()
 
