@@ -130,7 +130,7 @@ def _open(source: Any) -> Iterator[Any]:
 def _open_jpeg(file: IO[bytes]) -> Image.Image:
     """Pillow's own limit would refuse a phone's 200 megapixels, which are never decoded in full."""
     with _lifting_the_limit:
-        usual, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, limits.MAX_JPEG_PIXELS
+        usual, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
         try:
             return JpegImagePlugin.JpegImageFile(file)
         finally:

@@ -63,7 +63,7 @@ class Build:
                 verdict += " The functions are right: try more steps, or another seed."
         elif all(v.passed for v in self.verdicts.values()):
             verdict = (
-                "✓ Your code alone reaches the package's result, within a point. You built it."
+                "✓ Your code alone is within a point of the package's result. You built it."
             )
         else:
             verdict = "That reaches the package's result, within a point."

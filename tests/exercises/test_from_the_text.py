@@ -31,11 +31,10 @@ def out_of_fold(X, y, folds, fit_predict):
 
 
 def left_out_scores(K, T, C):
-    def refit(i):
-        rest = np.arange(len(K)) != i
-        return K[i, rest] @ np.linalg.solve(K[rest][:, rest] + np.eye(len(K) - 1) / C, T[rest])
-
-    return np.array([refit(i) for i in range(len(K))])
+    """By the hat matrix, less each row's own share in its fitted scores."""
+    hat = np.linalg.solve(K + np.eye(len(K)) / C, K)
+    own = np.diag(hat)[:, None]
+    return (hat @ T - own * T) / (1 - own)
 
 
 def weighted_sums(image, kernel):
