@@ -62,9 +62,7 @@ class Build:
             if not self.has_mistakes:
                 verdict += " The functions are right: try more steps, or another seed."
         elif all(v.passed for v in self.verdicts.values()):
-            verdict = (
-                "✓ Your code alone is within a point of the package's result. You built it."
-            )
+            verdict = "✓ Your code alone is within a point of the package's result. You built it."
         else:
             verdict = "That reaches the package's result, within a point."
         return note(*lines, verdict, *self.whose())

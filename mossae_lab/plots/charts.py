@@ -54,7 +54,7 @@ def bars(
         "x": [plain(name) for name in names],
         "y": values,
         "texttemplate": f"%{{y:{text}}}" if text else "",
-        "textposition": ["auto" if value else "outside" for value in values],  # 0 is no gap
+        "textposition": np.where(abs(values) > abs(values).max() / 8, "auto", "outside").tolist(),
         "marker": {"color": [ORANGE if value == pick(values) else BLUE for value in values]},
     }
     return figure([trace], x, y, xaxis_type="category", **look)

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import nbformat
@@ -65,7 +66,8 @@ def test_ctrl_c_stops_every_lesson_and_leaves_nothing():
     cell = "import os, time\nos.mkdir(f'kernel-{os.getpid()}')\ntime.sleep(600)"
     names = [str(write_notebook(Path(f"{name}.ipynb"), cell)) for name in "ab"]
     command = [sys.executable, "-m", "mossae_lab", "run", *names]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as process:
         while process.poll() is None and not list(Path().glob("kernel-*")):
             time.sleep(0.05)
         process.send_signal(signal.SIGINT)

@@ -80,6 +80,8 @@ def encode(value: Any, put: Callable[[np.ndarray], int], where: str) -> Any:
             arguments = list(arguments) if make is type(value) else None
             return {"new": [name, *encode([arguments, state], put, where)]}
         state = _public_state(value) if name in OURS else value.__getstate__() or {}
+        if name.endswith("Scorer"):  # scikit-learn 1.6 keeps its routing here, which only fit uses
+            state = {k: v for k, v in state.items() if k != "_metadata_request"}
         return {"object": [name, {k: encode(v, put, f"{where}.{k}") for k, v in state.items()}]}
     for kind, (cls, take_apart, _) in KINDS.items():
         if isinstance(value, cls):
