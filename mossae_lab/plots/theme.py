@@ -4,7 +4,15 @@ import html
 from collections.abc import Sequence
 from typing import Any
 
+import plotly
 import plotly.graph_objects as go
+
+# In Jupyter, plotly 5 would also write its 5 MB library into each notebook. This is 6's default.
+if (
+    plotly.__version__.startswith("5.")
+    and plotly.io.renderers.default == "plotly_mimetype+notebook"
+):
+    plotly.io.renderers.default = "plotly_mimetype"
 
 # Okabe and Ito's colours, then three of Paul Tol's. Past a few series, symbols help colour out.
 BLUE, ORANGE, GREEN, PINK, SKY, RED = "#0072b2 #e69f00 #009e73 #cc79a7 #56b4e9 #d55e00".split()  # noqa: SIM905
