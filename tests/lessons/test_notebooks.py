@@ -72,6 +72,8 @@ def photos(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
+@pytest.mark.oldest
 @each_lesson
 def test_runs_under_papermill_on_a_learners_photos(lesson, photos, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
