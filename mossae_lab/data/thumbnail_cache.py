@@ -29,7 +29,8 @@ def caching_thumbnails(larger_side: int | None = None) -> Iterator[None]:
     decoding, and wait in memory.
     """
     path = cache_folder("thumbnails") / "pixels.sqlite"
-    with closing(sqlite3.connect(path, 60, isolation_level=None, check_same_thread=False)) as store:
+    store = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
+    with closing(store):
         store.execute("PRAGMA journal_mode = WAL")
         store.execute("PRAGMA synchronous = NORMAL")
         store.execute("CREATE TABLE IF NOT EXISTS pixels (key BLOB PRIMARY KEY, stamp, pixels)")
