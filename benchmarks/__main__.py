@@ -48,7 +48,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks")
     parser.add_argument("sections", nargs="*", default=with_goals, help=", ".join(every))
     parser.add_argument("--only", nargs="+", default=[], help="some estimators, or some lessons")
-    parser.add_argument("--photos", type=Path, help="a folder for the photos section")
+    parser.add_argument("--photos", type=Path, help="a folder for the photos and sort sections")
     options = parser.parse_args()
     for name in options.sections:
         print(f"\n## {name}")

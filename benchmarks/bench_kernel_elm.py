@@ -70,12 +70,24 @@ def search_race(train, test, goal):
 
 def elm_race(train, test, n_hidden, dtype):
     X, X_test = train.X.astype(dtype), test.X.astype(dtype)
+
+    def ours(seed=0):
+        return ml.ELMClassifier(n_hidden, C=1, random_state=seed).fit(X, train.y).predict(X_test)
+
+    def theirs(seed=0):
+        return hpelm_fit(X, train.y, n_hidden, seed).predict(X_test).argmax(axis=1)
+
+    def check(*_):
+        """One draw of the hidden layer differs from another by a point."""
+        draws = (np.array([run(seed) for seed in range(10)]) for run in (ours, theirs))
+        return f"{as_accurate(test.y, *draws)}, over ten draws"
+
     return race(
         f"ELM, {n_hidden:,} units, {len(X):,} images, {dtype.__name__}",
-        lambda: ml.ELMClassifier(n_hidden, C=1, random_state=0).fit(X, train.y).predict(X_test),
+        ours,
         "hpelm",
-        lambda: hpelm_fit(X, train.y, n_hidden).predict(X_test).argmax(axis=1),
-        check=partial(as_accurate, test.y),
+        theirs,
+        check=check,
         goal=1,
         repeats=5,
     )

@@ -31,7 +31,7 @@ def scenes(size):
     rng, drawings = np.random.default_rng(0), ml.load_dataset("clipart").images
     photos = [Image.fromarray(photo) for photo in load_sample_images().images]
     while True:
-        left, top, x, y = rng.integers(0, (440, 277, size[0] // 4, size[1] // 4))
+        left, top, x, y = rng.integers(0, (440, 277, size[0] // 4, size[1] // 4)).tolist()
         scene = photos[rng.integers(2)].crop((left, top, left + 200, top + 150)).resize(size, 0)
         drawing = Image.fromarray(drawings[rng.integers(len(drawings))])
         scene.paste(drawing.resize((size[0] * 3 // 4, size[1] * 3 // 4), 0), (x, y))

@@ -124,11 +124,11 @@ def torch_wavelet(X, scale):
     return gram.numpy()
 
 
-def hpelm_fit(X, y, n_hidden):
+def hpelm_fit(X, y, n_hidden, seed=0):
     with warnings.catch_warnings(action="ignore"):
         import hpelm
 
-    np.random.seed(0)  # noqa: NPY002
+    np.random.seed(seed)  # noqa: NPY002
     T = np.eye(y.max() + 1, dtype=X.dtype)[y]
     elm = hpelm.ELM(X.shape[1], T.shape[1], batch=10_000, precision=X.dtype.type, norm=1)
     elm.add_neurons(n_hidden, "tanh")
