@@ -84,6 +84,7 @@ def test_the_wheel_is_whole_and_small(installed):
     assert next(own.checkout.glob("dist/*.whl")).stat().st_size < 40e6
 
 
+@pytest.mark.oldest
 @pytest.mark.parametrize("lesson", [lesson.stem for lesson in lessons()])
 def test_every_lesson_runs_offline_from_the_wheel(lesson, installed, tmp_path):
     run(installed("wheel").command, "run", lesson, "-p", "n_train", "100", cwd=tmp_path)

@@ -73,7 +73,6 @@ def photos(tmp_path_factory):
 
 
 @pytest.mark.slow
-@pytest.mark.oldest
 @each_lesson
 def test_runs_under_papermill_on_a_learners_photos(lesson, photos, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
